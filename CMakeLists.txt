@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(pointcl VERSION 0.1.0 DESCRIPTION "Fast, portable point-cloud processing on OpenCL" LANGUAGES C CXX)
+
+option(POINTCL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(Targets)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(lib/core)
+add_subdirectory(lib/io)
+add_subdirectory(lib/survey)
+
+if(POINTCL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include <pointcl/io.hpp>
+
+namespace pointcl {
+
+/// Each format that keeps details derives its own from this.
+struct FormatDetails {
+    virtual ~FormatDetails() = default;
+};
+
+namespace io {
+
+/// One format's side of a Reader. The Reader puts the file's name before the message of any Error and of
+/// any warning, and reports progress.
+class Source {
+public:
+    virtual ~Source() = default;
+    [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
+    /// The share of the file that has been read, from 0 to 1.
+    [[nodiscard]] virtual double fraction_read() const = 0;
+    /// As Reader::read; `max_points` may be far more than the file holds.
+    virtual Cloud read(std::size_t max_points) = 0;
+};
+
+/// One format's side of a Writer, which checks that all batches have the same fields.
+class Sink {
+public:
+    virtual ~Sink() = default;
+    /// Writes rows [begin, end). Called at least once, perhaps with no rows.
+    virtual void write(const Cloud& cloud, std::size_t begin, std::size_t end) = 0;
+    virtual void finish() = 0;
+};
+
+/// `options.format` is always set, in lower case, and `options.warn` can always be called.
+using OpenSource = std::unique_ptr<Source> (*)(const std::filesystem::path& path, const ReadOptions& options);
+using OpenSink = std::unique_ptr<Sink> (*)(OutputFile& file, const WriteOptions& options);
+
+}  // namespace io
+}  // namespace pointcl

@@ -1,0 +1,18 @@
+find_package(doctest REQUIRED)
+
+add_library(pointcl_test_main STATIC support/main.cpp)
+target_link_libraries(pointcl_test_main PUBLIC doctest::doctest fmt::fmt pointcl::core)
+target_include_directories(pointcl_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(pointcl_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# pointcl_test(<name> SOURCES ... LIBRARIES ...) makes the program pointcl-test-<name> and its CTest entry.
+function(pointcl_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(pointcl-test-${name} ${arg_SOURCES})
+  target_link_libraries(pointcl-test-${name} PRIVATE pointcl_test_main ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND pointcl-test-${name})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(io)
+add_subdirectory(survey)
