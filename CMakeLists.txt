@@ -14,9 +14,7 @@ include(Targets)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-add_subdirectory(lib/core)
-add_subdirectory(lib/io)
-add_subdirectory(lib/survey)
+add_subdirectory(lib)
 
 if(POINTCL_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,16 @@
+#pragma once
+
+// Everything in the target pointcl::pointcl, except interop.hpp.
+
+#include <pointcl/array.hpp>
+#include <pointcl/context.hpp>
+#include <pointcl/density.hpp>
+#include <pointcl/device.hpp>
+#include <pointcl/error.hpp>
+#include <pointcl/index.hpp>
+#include <pointcl/knn.hpp>
+#include <pointcl/morton.hpp>
+#include <pointcl/point_view.hpp>
+#include <pointcl/points.hpp>
+#include <pointcl/radius.hpp>
+#include <pointcl/sort.hpp>

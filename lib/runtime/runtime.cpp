@@ -1,0 +1,149 @@
+// A runtime's set-up, stages and launches. Its memory is in runtime_memory.cpp.
+
+#include "runtime/runtime.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "runtime/runtime_state.hpp"
+
+namespace pointcl {
+namespace {
+
+std::string_view tuning_overrides(const ContextOptions& options) {
+    const char* variable = std::getenv("POINTCL_TUNING");
+    return options.tuning.empty() && variable ? variable : options.tuning.c_str();
+}
+
+cl::Context open_context(const cl::Device& device, cl_command_queue adopted) {
+    cl_int status = CL_SUCCESS;
+    cl::Context context = adopted ? cl::CommandQueue(adopted, true).getInfo<CL_QUEUE_CONTEXT>(&status)
+                                  : cl::Context(device, nullptr, nullptr, nullptr, &status);
+    check(status, "open a context");
+    return context;
+}
+
+cl::CommandQueue open_queue(const cl::Context& context, const cl::Device& device, cl_command_queue adopted) {
+    if (adopted) return cl::CommandQueue(adopted, true);
+    cl_int status = CL_SUCCESS;
+    cl::CommandQueue queue(context, device, 0, &status);
+    check(status, "open a queue");
+    return queue;
+}
+
+}  // namespace
+
+Runtime::State::State(const Device& chosen, const ContextOptions& options, cl_command_queue adopted)
+    : device(chosen),
+      native(detail::Access::impl(chosen)->native),
+      tuning(choose_tuning(chosen, tuning_overrides(options))),
+      progress(options.progress),
+      context(open_context(native, adopted)),
+      queue(open_queue(context, native, adopted)),
+      cache(context, chosen, options.cache_folder),
+      budget(std::min(options.memory_budget ? options.memory_budget : SIZE_MAX, chosen.memory() / 10 * 9)) {}
+
+Runtime::Runtime(const Device& device, const ContextOptions& options, cl_command_queue queue)
+    : state_(std::make_unique<State>(device, options, queue)) {}
+
+Runtime::~Runtime() = default;
+
+const Device& Runtime::device() const { return state_->device; }
+const Tuning& Runtime::tuning() const { return state_->tuning; }
+const Quirks& Runtime::quirks() const { return detail::Access::impl(state_->device)->quirks; }
+std::size_t Runtime::local_memory() const { return state_->native.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); }
+cl_command_queue Runtime::queue() const { return state_->queue(); }
+
+void Runtime::run_stage(std::string_view name, const std::function<void()>& work) {
+    State& state = *state_;
+    const std::scoped_lock lock(state.turn);
+    const auto start = std::chrono::steady_clock::now();
+    const double booked_before = state.booked_seconds;
+    const std::string_view outer = std::exchange(state.stage, name);
+    const auto abandon = [&] {
+        state.stage = outer;
+        state.queue.finish();
+    };
+    try {
+        work();
+        finish();
+    } catch (const std::bad_alloc&) {
+        abandon();
+        fail(ErrorCode::out_of_memory, "{}: the host is out of memory", name);
+    } catch (...) {
+        abandon();
+        throw;
+    }
+    state.stage = outer;
+
+    const std::chrono::duration<double> whole = std::chrono::steady_clock::now() - start;
+    const double own = whole.count() - (state.booked_seconds - booked_before);
+    state.booked_seconds += own;
+    auto entry = std::ranges::find(state.timings, name, &StageTime::stage);
+    if (entry == state.timings.end()) entry = state.timings.insert(entry, {std::string(name)});
+    entry->seconds += own;
+}
+
+std::vector<StageTime> Runtime::timings() const {
+    const std::scoped_lock lock(state_->turn);
+    return state_->timings;
+}
+
+void Runtime::report(double fraction) const {
+    pointcl::report(state_->progress, state_->stage, fraction);
+}
+
+Kernel Runtime::kernel(const Program& program, std::string_view name, std::size_t group) {
+    State& state = *state_;
+    const std::string defines = fmt::format("-DLANES={} {}", state.tuning.lanes, program.defines);
+    const std::string program_key = fmt::format("{} {}", program.file, defines);
+    cl::Kernel& kernel = state.kernels[fmt::format("{} {}", name, program_key)];
+    cl_int status = CL_SUCCESS;
+    if (!kernel()) {
+        cl::Program& built = state.programs[program_key];
+        if (!built()) {
+            finish();
+            stage("compile", [&] {
+                report(0);
+                built = state.cache.build(program.file, defines);
+            });
+        }
+        kernel = cl::Kernel(built, std::string(name).c_str(), &status);
+        check(status, fmt::format("create the kernel {}", name));
+    }
+    const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(state.native, &status);
+    check(status, "ask for a kernel's work-group size");
+    const std::size_t device_limit = state.native.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
+    return {kernel(), name, std::bit_floor(std::min({group ? group : state.tuning.group, limit, device_limit}))};
+}
+
+void Runtime::launch(const Kernel& kernel, std::size_t items, const std::vector<KernelArgument>& arguments) {
+    if (items == 0) return;
+    const auto enqueue = [&] {
+        cl_int status = CL_SUCCESS;
+        for (cl_uint i = 0; i < arguments.size() && status == CL_SUCCESS; ++i) {
+            status = clSetKernelArg(kernel.native, i, arguments[i].size(), arguments[i].data());
+        }
+        const std::size_t global = round_up(items, kernel.group);
+        if (status == CL_SUCCESS) {
+            status = clEnqueueNDRangeKernel(queue(), kernel.native, 1, nullptr, &global, &kernel.group, 0, nullptr,
+                                            nullptr);
+        }
+        check(status, fmt::format("launch the kernel {}", kernel.name));
+    };
+    if (state_->tuning.profile) {
+        stage(kernel.name, enqueue);
+    } else {
+        enqueue();
+    }
+}
+
+void Runtime::finish() {
+    check(state_->queue.finish(), "finish its work");
+}
+
+}  // namespace pointcl

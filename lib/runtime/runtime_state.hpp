@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "runtime/opencl.hpp"
+#include "runtime/program_cache.hpp"
+#include "runtime/runtime.hpp"
+
+namespace pointcl {
+
+struct Runtime::State {
+    State(const Device& chosen, const ContextOptions& options, cl_command_queue adopted);
+
+    Device device;
+    cl::Device native;
+    Tuning tuning;
+    Progress progress;
+    cl::Context context;
+    cl::CommandQueue queue;
+
+    ProgramCache cache;
+    std::map<std::string, cl::Program> programs;
+    std::map<std::string, cl::Kernel> kernels;
+
+    std::size_t budget;
+    /// Shared with the buffers, which any thread may drop at any time.
+    std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>(0);
+    std::atomic<std::size_t> peak = 0;
+
+    std::recursive_mutex turn;
+    std::string_view stage;
+    double booked_seconds = 0;
+    std::vector<StageTime> timings;
+};
+
+}  // namespace pointcl
