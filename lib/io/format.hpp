@@ -28,6 +28,8 @@ public:
     [[nodiscard]] virtual double fraction_read() const = 0;
     /// As Reader::read; `max_points` may be far more than the file holds.
     virtual Cloud read(std::size_t max_points) = 0;
+    /// Adds further points to what `read` returned. A format that can decode in place saves the copy.
+    virtual void read_more(Cloud& cloud, std::size_t max_points) { cloud.append(read(max_points)); }
 };
 
 /// One format's side of a Writer, which checks that all batches have the same fields.
@@ -42,6 +44,17 @@ public:
 /// `options.format` is always set, in lower case, and `options.warn` can always be called.
 using OpenSource = std::unique_ptr<Source> (*)(const std::filesystem::path& path, const ReadOptions& options);
 using OpenSink = std::unique_ptr<Sink> (*)(OutputFile& file, const WriteOptions& options);
+
+struct Format {
+    std::string_view extension;  ///< In lower case, without the first dot.
+    OpenSource open_source;
+    OpenSink open_sink;  ///< Null for a format that is only read.
+};
+
+enum class Access { read, write };
+
+/// The format that `requested` names, or else the path's extension.
+const Format& find_format(const std::filesystem::path& path, std::string_view requested, Access access);
 
 }  // namespace io
 }  // namespace pointcl

@@ -95,6 +95,8 @@ public:
     void append(std::span<const std::byte> bytes);
     /// Replaces bytes that were appended before. Standard output does not allow it.
     void overwrite(std::uint64_t offset, std::span<const std::byte> bytes);
+    /// False for standard output, a pipe or a device, which get their bytes as they come.
+    [[nodiscard]] bool can_overwrite() const;
     [[nodiscard]] std::uint64_t size() const;
     void commit();
 

@@ -1,0 +1,54 @@
+#include <array>
+#include <string>
+
+#include "core/fail.hpp"
+#include "io/format.hpp"
+#include "io/las/las.hpp"
+#include "io/lower_case.hpp"
+
+namespace pointcl::io {
+namespace {
+
+constexpr std::array formats{
+    Format{"las", las::open_source, las::open_sink},
+    Format{"laz", las::open_source, las::open_sink},
+};
+
+bool allows(const Format& format, Access access) {
+    return access == Access::read || format.open_sink != nullptr;
+}
+
+std::string known_extensions(Access access) {
+    std::string list;
+    for (const Format& format : formats) {
+        if (allows(format, access)) list += fmt::format("{}.{}", list.empty() ? "" : ", ", format.extension);
+    }
+    return list;
+}
+
+/// The longest match wins, so that "pcd.bin" comes before "bin".
+const Format* match(std::string_view name) {
+    const Format* best = nullptr;
+    for (const Format& format : formats) {
+        if (!name.ends_with(fmt::format(".{}", format.extension))) continue;
+        if (!best || format.extension.size() > best->extension.size()) best = &format;
+    }
+    return best;
+}
+
+}  // namespace
+
+const Format& find_format(const std::filesystem::path& path, std::string_view requested, Access access) {
+    const std::string name = requested.empty() ? path.filename().string() : fmt::format(".{}", requested);
+    const Format* format = match(lower_case(name));
+    if (format && allows(*format, access)) return *format;
+
+    const std::string extension = requested.empty() ? path.extension().string() : std::string(requested);
+    const std::string cause = format              ? fmt::format(".{} can only be read", format->extension)
+                              : extension.empty() ? "no extension gives the format"
+                                                  : fmt::format("unknown format '{}'", extension);
+    fail(ErrorCode::unsupported, "{}; pointcl {} {}", cause, access == Access::read ? "reads" : "writes",
+         known_extensions(access));
+}
+
+}  // namespace pointcl::io
