@@ -3,3 +3,8 @@ target_link_libraries(pointcl_io PUBLIC pointcl::core)
 
 add_subdirectory(crs)
 add_subdirectory(las)
+add_subdirectory(table)
+add_subdirectory(array)
+add_subdirectory(pcd)
+add_subdirectory(ply)
+add_subdirectory(text)

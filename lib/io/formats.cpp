@@ -2,9 +2,13 @@
 #include <string>
 
 #include "core/fail.hpp"
+#include "io/array/array.hpp"
 #include "io/format.hpp"
 #include "io/las/las.hpp"
 #include "io/lower_case.hpp"
+#include "io/pcd/pcd.hpp"
+#include "io/ply/ply.hpp"
+#include "io/text/text.hpp"
 
 namespace pointcl::io {
 namespace {
@@ -12,6 +16,16 @@ namespace {
 constexpr std::array formats{
     Format{"las", las::open_source, las::open_sink},
     Format{"laz", las::open_source, las::open_sink},
+    Format{"ply", ply::open_source, ply::open_sink},
+    Format{"pcd", pcd::open_source, pcd::open_sink},
+    Format{"xyz", text::open_source, text::open_sink},
+    Format{"csv", text::open_source, text::open_sink},
+    Format{"txt", text::open_source, text::open_sink},
+    Format{"tsv", text::open_source, text::open_sink},
+    Format{"asc", text::open_source, text::open_sink},
+    Format{"npy", array::open_npy_source, array::open_npy_sink},
+    Format{"bin", array::open_bin_source, nullptr},
+    Format{"pcd.bin", array::open_bin_source, nullptr},
 };
 
 bool allows(const Format& format, Access access) {
@@ -39,6 +53,7 @@ const Format* match(std::string_view name) {
 }  // namespace
 
 const Format& find_format(const std::filesystem::path& path, std::string_view requested, Access access) {
+    if (path == "-" && requested.empty()) requested = "xyz";
     const std::string name = requested.empty() ? path.filename().string() : fmt::format(".{}", requested);
     const Format* format = match(lower_case(name));
     if (format && allows(*format, access)) return *format;
