@@ -1,0 +1,57 @@
+#include <sstream>
+
+#include "io/clouds.hpp"
+
+using namespace pointcl;
+using namespace pointcl::test;
+
+namespace {
+
+Names split_at_tabs(const std::string& line) {
+    Names cells;
+    std::istringstream stream(line);
+    for (std::string cell; std::getline(stream, cell, '\t');) cells.push_back(cell);
+    return cells;
+}
+
+/// The manifest rounds to six decimals.
+void check_corner(const Vector3& corner, const std::string& listed) {
+    std::istringstream stream(listed);
+    for (const double value : corner) {
+        double expected = 0;
+        stream >> expected;
+        CHECK_MESSAGE(std::abs(value - expected) <= 1e-6, value, " against ", listed);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("every real file gives the count and box of the manifest" * doctest::skip(no_real_data())) {
+    const Names extensions{".las", ".laz", ".ply", ".pcd", ".xyz", ".csv", ".txt", ".tsv", ".asc", ".npy", ".bin"};
+    std::istringstream manifest(load(real_data() / "MANIFEST.tsv"));
+    std::size_t checked = 0;
+    for (std::string line; std::getline(manifest, line);) {
+        if (!line.starts_with("formats/") && !line.starts_with("scans/")) continue;
+        const Names cells = split_at_tabs(line);
+        const std::filesystem::path path = real_data() / cells[0];
+        if (std::ranges::count(extensions, path.extension().string()) == 0) continue;
+        INFO(cells[0]);
+        Cloud cloud;
+        try {
+            cloud = io::read(path);
+        } catch (const Error& error) {
+            const std::string message = error.what();
+            const bool lacks_laszip = error.code() == ErrorCode::unsupported && path.extension() == ".laz" &&
+                                      message.find("install") != std::string::npos;
+            CHECK_MESSAGE(lacks_laszip, message);
+            continue;
+        }
+        CHECK(cloud.size() == std::stoull(cells[6]));
+        Extent extent;
+        extent.add(cloud.points());
+        check_corner(extent.box.min, cells[7]);
+        check_corner(extent.box.max, cells[8]);
+        ++checked;
+    }
+    CHECK(checked > 0);
+}
