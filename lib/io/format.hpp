@@ -36,6 +36,8 @@ public:
 class Sink {
 public:
     virtual ~Sink() = default;
+    /// Promises, before any `write`, that all rows will come from one cloud.
+    virtual void expect_one_batch() {}
     /// Writes rows [begin, end). Called at least once, perhaps with no rows.
     virtual void write(const Cloud& cloud, std::size_t begin, std::size_t end) = 0;
     virtual void finish() = 0;

@@ -26,10 +26,9 @@ bool same_layout(const Field& a, const Field& b) {
            a.offset == b.offset;
 }
 
-}  // namespace
-
-struct Writer::Impl {
-    Impl(const std::filesystem::path& path, WriteOptions given)
+/// An open file. Its sink may keep a reference to the options.
+struct Output {
+    Output(const std::filesystem::path& path, WriteOptions given)
         : name(path, Access::write), options(std::move(given)) {
         options.warn = name.in_warnings(options.warn);
         name.in_errors([&] {
@@ -79,6 +78,12 @@ struct Writer::Impl {
     bool open = true;
 };
 
+}  // namespace
+
+struct Writer::Impl : Output {
+    using Output::Output;
+};
+
 Writer::Writer(const std::filesystem::path& path, const WriteOptions& options)
     : impl_(std::make_unique<Impl>(path, options)) {}
 Writer::Writer(Writer&&) noexcept = default;
@@ -94,9 +99,12 @@ void Writer::commit() {
 }
 
 void write(const std::filesystem::path& path, const Cloud& cloud, const WriteOptions& options) {
-    Writer writer(path, options);
-    writer.write(cloud);
-    writer.commit();
+    Output output(path, options);
+    output.name.in_errors([&] {
+        output.sink->expect_one_batch();
+        output.write(cloud);
+        output.commit();
+    });
 }
 
 void check_writable(const std::filesystem::path& path, const WriteOptions& options) {

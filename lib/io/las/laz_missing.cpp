@@ -1,0 +1,27 @@
+#include "core/fail.hpp"
+#include "io/las/records.hpp"
+
+namespace pointcl::io::las {
+namespace {
+
+[[noreturn]] void refuse() {
+    fail(ErrorCode::unsupported,
+         "LAZ needs LASzip, which this build lacks: install it (liblaszip-dev, or laszip from conda-forge) "
+         "and build pointcl again");
+}
+
+}  // namespace
+
+void require_laszip() {
+    refuse();
+}
+
+std::unique_ptr<RecordReader> open_laz_reader(const InputFile&, const Metadata&, bool) {
+    refuse();
+}
+
+std::unique_ptr<LazWriter> open_laz_writer(OutputFile&, int, std::size_t) {
+    refuse();
+}
+
+}  // namespace pointcl::io::las
