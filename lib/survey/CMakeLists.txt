@@ -1,9 +1,27 @@
+include(EmbedFont)
+find_package(PNG 1.6.22 REQUIRED)
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb DOC "Headers of stb (libstb-dev)" REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp DOC "Headers of UTF8-CPP (libutfcpp-dev)" REQUIRED)
+
+pointcl_embed_font(${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
+
 pointcl_library(pointcl_survey survey
+  picture/canvas.cpp
+  picture/colour_scale.cpp
+  picture/dots.cpp
+  picture/frame.cpp
+  picture/inks.cpp
+  picture/page.cpp
+  picture/picture.cpp
+  picture/text.cpp
+  picture/ticks.cpp
   simulate/echoes.cpp
   simulate/objects.cpp
   simulate/ray_caster.cpp
   simulate/scanners.cpp
   simulate/scenes.cpp
   simulate/shapes.cpp
-  simulate/simulate.cpp)
-target_link_libraries(pointcl_survey PUBLIC pointcl::core)
+  simulate/simulate.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
+target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
+target_link_libraries(pointcl_survey PUBLIC pointcl::core pointcl::io PRIVATE PNG::PNG)
