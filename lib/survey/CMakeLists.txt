@@ -13,6 +13,7 @@ pointcl_library(pointcl_survey survey
   picture/inks.cpp
   picture/page.cpp
   picture/picture.cpp
+  picture/pixel_means.cpp
   picture/text.cpp
   picture/ticks.cpp
   simulate/echoes.cpp

@@ -137,6 +137,22 @@ TEST_CASE("a pixel shows the geometric mean of its points") {
     CHECK(is_yellow(scan.draw().on_map(0.836, 0.777)));
 }
 
+TEST_CASE("speckle is blended away, but a crowded pixel does not outvote its neighbours") {
+    Scan scan = three_bands();
+    constexpr double pixel = 100.0 / 576;
+    for (int row = 0; row < 40; ++row) {
+        for (int column = 0; column < 40; ++column) {
+            const float chequered = (row + column) % 2 == 0 ? 1 : 100;
+            scan.add({east + 81.5 + column * pixel, north + 36.5 + row * pixel, 30}, chequered,
+                     chequered > 1 ? 20 : 1);
+        }
+    }
+    const Image image = scan.draw();
+    const int x = image.map.left + static_cast<int>(0.836 * image.map.width());
+    const int y = image.map.bottom - static_cast<int>(0.777 * image.map.height());
+    CHECK(image.count({x - 10, y - 10, x + 10, y + 10}, is_yellow) == 400);
+}
+
 TEST_CASE("batches in any order give the picture of the whole, and a thin sample frames it") {
     const Cloud cloud = simulate({.points = 60'000});
     Scan scan;

@@ -49,3 +49,11 @@ TEST_CASE("lengths and counts read naturally") {
     CHECK(points_label(1) == "1 point");
     CHECK(points_label(1544202) == "1,544,202 points");
 }
+
+TEST_CASE("the ends of a legend have three significant digits") {
+    CHECK(value_label(0.18349) == "0.183");
+    CHECK(value_label(2) == "2");
+    CHECK(value_label(999.7) == "1000");
+    CHECK(value_label(12'345) == "12300");
+    CHECK(value_label(4.5678e-9) == "4.57e-09");
+}

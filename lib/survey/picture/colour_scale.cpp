@@ -25,8 +25,8 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
         float logarithms = 0;
         float count = 0;
     };
-    // Coarser than the map, so that a sample's means come close to those of all the points.
-    constexpr int coarseness = 2;
+    // Coarser than the map, whose pixels are blended with their neighbours.
+    constexpr int coarseness = 3;
     Frame coarse = frame;
     for (int& pixels : coarse.pixels) pixels = (pixels + coarseness - 1) / coarseness;
     for (double& pixels : coarse.pixels_per_unit) pixels /= coarseness;

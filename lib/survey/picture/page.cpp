@@ -100,7 +100,11 @@ private:
 
         std::string heading = options_.quantity;
         if (!options_.unit.empty()) heading += (heading.empty() ? "" : ", in ") + options_.unit;
-        Text(heading, px(heading_em), width + px(200)).draw(canvas_, left_, top - px(11));
+        const Text note = label(scale.known ? "log scale, fitted to this scan" : "");
+        const Text head(heading, px(heading_em), width + px(160) - note.width());
+        head.draw(canvas_, left_, top - px(11));
+        note.draw(canvas_, left_ + head.width() + (heading.empty() ? 0 : 2 * gap), top - px(11), Align::left,
+                  ink::faint_text);
 
         const Text low_end = label(options_.high_is_thin ? "dense" : "thin");
         const Text high_end = label(options_.high_is_thin ? "thin" : "dense");
@@ -119,15 +123,29 @@ private:
         label("no points").draw(canvas_, swatch + height + gap, baseline);
     }
 
+    /// The values at which the scale is clipped stand at its ends, and round ones where there is room.
     void draw_legend_ticks(const ColourScale& scale, int left, int top, int width) {
-        const auto spaced = [&](int room) {
-            return logarithmic_ticks(std::exp2(scale.low), std::exp2(scale.high),
-                                     std::exp2((scale.high - scale.low) * room / width));
+        const double low = std::exp2(scale.low);
+        const double high = std::exp2(scale.high);
+        const auto mark = [&](int x, const Text& text) {
+            canvas_.fill(left + x, top, px(1), px(tick_length), ink::text);
+            text.draw(canvas_, left + x, top + px(tick_length + 17), Align::centre);
         };
-        for (const Tick& tick : spaced(std::max(px(44), widest(spaced(px(44))) + px(14)))) {
-            const int x = left + whole(scale.position(std::log2(tick.value)) * (width - px(1)));
-            canvas_.fill(x, top, px(1), px(tick_length), ink::text);
-            label(tick.label).draw(canvas_, x, top + px(tick_length + 17), Align::centre);
+        const int last = width - px(1);
+        const Text low_end = label("≤ " + value_label(low));
+        const Text high_end = label("≥ " + value_label(high));
+        mark(0, low_end);
+        mark(last, high_end);
+
+        const int gap = px(14);
+        const auto spaced = [&](int room) {
+            return logarithmic_ticks(low, high, std::exp2((scale.high - scale.low) * room / width));
+        };
+        for (const Tick& tick : spaced(std::max(px(44), widest(spaced(px(44))) + gap))) {
+            const int x = whole(scale.position(std::log2(tick.value)) * last);
+            const Text text = label(tick.label);
+            const int room = std::min(x - low_end.width() / 2, last - x - high_end.width() / 2);
+            if (room >= text.width() / 2 + gap) mark(x, text);
         }
     }
 

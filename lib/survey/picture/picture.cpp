@@ -2,11 +2,11 @@
 
 #include <cmath>
 #include <cstdint>
-#include <vector>
 
 #include "core/fail.hpp"
 #include "survey/picture/dots.hpp"
 #include "survey/picture/page.hpp"
+#include "survey/picture/pixel_means.hpp"
 #include "survey/picture/sample.hpp"
 #include "survey/picture/ticks.hpp"
 
@@ -16,14 +16,6 @@ namespace {
 constexpr std::size_t min_size = 400;
 constexpr std::size_t max_size = 8000;
 constexpr double max_unit_scale = 1e12;
-
-// Logarithms are summed as integers, so that the picture does not depend on the order of the points.
-constexpr float steps_per_doubling = 4096;
-
-struct PixelSum {
-    std::int64_t logarithms = 0;
-    std::uint64_t points = 0;
-};
 
 void check_options(const PictureOptions& options) {
     if (options.size < min_size || options.size > max_size) {
@@ -51,7 +43,7 @@ struct Picture::Impl {
     PictureOptions options;
     Frame frame;
     ColourScale scale;
-    std::vector<PixelSum> sums;
+    PixelMeans means;
     std::uint64_t drawn = 0;
     std::uint64_t outside = 0;
     std::uint64_t skipped = 0;
@@ -60,22 +52,6 @@ struct Picture::Impl {
     [[nodiscard]] float logarithm(float value) const {
         if (value <= 0) return static_cast<float>(scale.low);
         return std::isinf(value) ? static_cast<float>(scale.high) : std::log2(value);
-    }
-
-    /// Each pixel in the colour of its points' geometric mean.
-    [[nodiscard]] Canvas map() const {
-        Canvas canvas(frame.pixels[0], frame.pixels[1], ink::empty_map);
-        const PixelSum* sum = sums.data();
-        for (int y = 0; y < canvas.height(); ++y) {
-            for (int x = 0; x < canvas.width(); ++x, ++sum) {
-                if (sum->points == 0) continue;
-                const double position =
-                    scale.position(static_cast<double>(sum->logarithms) /
-                                   (static_cast<double>(sum->points) * steps_per_doubling));
-                canvas.at(x, y) = ink::of_ramp(options.high_is_thin ? 1 - position : position);
-            }
-        }
-        return canvas;
     }
 
     [[nodiscard]] std::string caption() const {
@@ -90,8 +66,8 @@ Picture::Picture(const PointView& sample, std::span<const float> values, const P
     check_options(options);
     check_counts(sample, values);
     const Frame frame = fit_frame(sample, options.units.scale, static_cast<int>(options.size));
-    impl_ = std::make_unique<Impl>(Impl{options, frame, fit_colour_scale(frame, sample, values)});
-    impl_->sums.resize(frame.area());
+    impl_ = std::make_unique<Impl>(Impl{options, frame, fit_colour_scale(frame, sample, values),
+                                        PixelMeans(frame.pixels[0], frame.pixels[1])});
 }
 
 Picture::Picture(Picture&&) noexcept = default;
@@ -106,9 +82,7 @@ void Picture::add(const PointView& points, std::span<const float> values) {
         if (!is_valid(point) || std::isnan(values[row])) {
             ++picture.skipped;
         } else if (const std::optional<std::size_t> pixel = picture.frame.pixel_of(point)) {
-            PixelSum& sum = picture.sums[*pixel];
-            sum.logarithms += static_cast<std::int64_t>(picture.logarithm(values[row]) * steps_per_doubling);
-            ++sum.points;
+            picture.means.add(*pixel, picture.logarithm(values[row]));
             ++picture.drawn;
         } else {
             ++picture.outside;
@@ -118,7 +92,8 @@ void Picture::add(const PointView& points, std::span<const float> values) {
 
 void Picture::write(const std::filesystem::path& path) const {
     Page page = draw_page(impl_->frame, impl_->scale, impl_->options, impl_->caption());
-    draw_dots(page.canvas, page.map_left, page.map_top, impl_->map());
+    draw_dots(page.canvas, page.map_left, page.map_top,
+              impl_->means.colours(impl_->scale, impl_->options.high_is_thin));
     page.canvas.write_png(path, impl_->options.palette);
 }
 

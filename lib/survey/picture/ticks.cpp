@@ -68,6 +68,11 @@ std::vector<Tick> logarithmic_ticks(double low, double high, double least_ratio)
     return in_decades(low, high, {1}, static_cast<int>(std::ceil(std::log10(least_ratio))));
 }
 
+std::string value_label(double value) {
+    const double digit = std::pow(10.0, std::floor(std::log10(value)) - 2);
+    return value_tick(std::round(value / digit) * digit).label;
+}
+
 std::string length_label(double length, bool metres) {
     if (!metres) return fmt::format("{:g} {}", length, length == 1 ? "unit" : "units");
     if (length >= 1000) return fmt::format("{:g} km", length / 1000);

@@ -21,6 +21,9 @@ std::vector<Tick> linear_ticks(double low, double high, double step);
 /// Round values from `low` to `high`, each at least `least_ratio` times the one before.
 std::vector<Tick> logarithmic_ticks(double low, double high, double least_ratio);
 
+/// A value to three significant digits.
+std::string value_label(double value);
+
 /// A round length in km, m, cm or mm, or in the data's own units.
 std::string length_label(double length, bool metres);
 
