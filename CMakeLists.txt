@@ -15,6 +15,9 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(lib)
+add_subdirectory(tests/reference)  # the device check and the benchmark use it too
+add_subdirectory(apps)
+include(Package)
 
 if(POINTCL_BUILD_TESTS)
   enable_testing()

@@ -11,8 +11,22 @@ function(pointcl_test name)
   add_executable(pointcl-test-${name} ${arg_SOURCES})
   target_link_libraries(pointcl-test-${name} PRIVATE pointcl_test_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND pointcl-test-${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT POINTCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(runtime)
+add_subdirectory(primitives)
+add_subdirectory(spatial)
 add_subdirectory(io)
 add_subdirectory(survey)
+
+# The program and the package are tested from outside, against NumPy, SciPy and laspy.
+set(POINTCL_TEST_PYTHON "" CACHE FILEPATH "A Python that has tests/requirements.txt; without it, its tests are left out")
+if(POINTCL_TEST_PYTHON)
+  foreach(name cli package)
+    add_test(NAME ${name} COMMAND ${POINTCL_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT
+      "POINTCL_BUILD=${PROJECT_BINARY_DIR};POINTCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  endforeach()
+endif()

@@ -13,8 +13,6 @@
 namespace bench::nanoflann_peer {
 namespace {
 
-constexpr std::size_t leaf_size = 24;  // the fastest of 10 to 48 on the benchmark scans
-
 struct Offsets {
     std::vector<std::array<float, 3>> points;
 
@@ -39,7 +37,7 @@ using Tree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<fl
 
 /// Calls take(row, indices, squared distances) with the k + 1 nearest of each point, itself among them.
 template <class Take>
-void search(std::span<const double> xyz, int k, const Take& take) {
+void search(std::span<const double> xyz, int k, std::size_t leaf_size, const Take& take) {
     const Offsets offsets(xyz);
     const unsigned threads = std::max(1U, std::thread::hardware_concurrency());
     nanoflann::KDTreeSingleIndexAdaptorParams parameters(leaf_size);
@@ -71,19 +69,21 @@ void search(std::span<const double> xyz, int k, const Take& take) {
 }  // namespace
 
 std::string version() {
-    return fmt::format("nanoflann {}.{}.{}", NANOFLANN_VERSION >> 8, NANOFLANN_VERSION >> 4 & 15, NANOFLANN_VERSION & 15);
+    return fmt::format("nanoflann {}.{}.{}", NANOFLANN_VERSION >> 8, NANOFLANN_VERSION >> 4 & 15,
+                       NANOFLANN_VERSION & 15);
 }
 
-void density(std::span<const double> xyz, int k, std::span<float> values) {
-    search(xyz, k, [&](std::size_t row, const auto& /*indices*/, const auto& squared) {
+void density(std::span<const double> xyz, int k, std::size_t leaf_size, std::span<float> values) {
+    search(xyz, k, leaf_size, [&](std::size_t row, const auto& /*indices*/, const auto& squared) {
         float sum = 0;
         for (const float value : squared) sum += std::sqrt(value);
         values[row] = 1 / sum;
     });
 }
 
-void knn(std::span<const double> xyz, int k, std::span<std::int32_t> indices, std::span<float> distances) {
-    search(xyz, k, [&](std::size_t row, const auto& found, const auto& squared) {
+void knn(std::span<const double> xyz, int k, std::size_t leaf_size, std::span<std::int32_t> indices,
+         std::span<float> distances) {
+    search(xyz, k, leaf_size, [&](std::size_t row, const auto& found, const auto& squared) {
         for (int i = 0; i < k; ++i) {
             // The point itself is first, unless a coincident one is.
             indices[row * k + i] = static_cast<std::int32_t>(found[i + 1] == row ? found[0] : found[i + 1]);

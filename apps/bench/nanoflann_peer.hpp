@@ -11,8 +11,9 @@ namespace bench {
 namespace nanoflann_peer {
 
 std::string version();
-void density(std::span<const double> xyz, int k, std::span<float> values);
-void knn(std::span<const double> xyz, int k, std::span<std::int32_t> indices, std::span<float> distances);
+void density(std::span<const double> xyz, int k, std::size_t leaf_size, std::span<float> values);
+void knn(std::span<const double> xyz, int k, std::size_t leaf_size, std::span<std::int32_t> indices,
+         std::span<float> distances);
 
 }  // namespace nanoflann_peer
 }  // namespace bench

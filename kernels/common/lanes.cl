@@ -10,14 +10,19 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 
-#define FOR_EACH_LANE(lane) for (uint lane = 0; lane < LANES; ++lane)
+#define FOR_EACH_LANE(lane) UNROLL for (uint lane = 0; lane < LANES; ++lane)
 
 // Bit i of the result is set where element i of the mask is true.
 INLINE uint mask_bits(int8 mask) {
+#if defined(__AVX__) && defined(__clang__)
+    // One instruction, which the compiler does not find by itself. PoCL's any() is four branches.
+    return __builtin_ia32_movmskps256(as_float8(mask));
+#else
     const int8 bits = mask & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
     const int4 four = bits.lo | bits.hi;
     const int2 two = four.lo | four.hi;
     return two.x | two.y;
+#endif
 }
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
@@ -48,7 +53,6 @@ typedef int8 ints;
 DEFINE_REDUCTION(least_int, int, LESSER)
 DEFINE_REDUCTION(greatest_int, int, GREATER)
 #define lane_bits mask_bits
-#define any_lane(mask) any(mask)
 
 #elif LANES == 1
 
@@ -65,6 +69,7 @@ typedef int ints;
 #define least_int(values) (values)
 #define greatest_int(values) (values)
 #define lane_bits(mask) ((mask) & 1)
-#define any_lane(mask) ((mask) != 0)
 
 #endif
+
+#define any_lane(mask) (lane_bits(mask) != 0)

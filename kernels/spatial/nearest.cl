@@ -45,9 +45,7 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
 #else
 
 // Leaves on each side of a self-query's own that are taken unasked, to give the walk tight bounds.
-#ifndef SEED_REACH
 #define SEED_REACH (1 + CAPACITY / 10)
-#endif
 
 INLINE void find_nearest(Candidate* list, const Packet* packet, __global const float* leaves, uint valid_points,
                          bool is_self, __global const float* nodes, __global const uint* level_starts, uint levels) {
@@ -55,11 +53,7 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
     uint waiting_count = 0;
     int2 stack[WALK_STACK];
     Walk walk = start_walk(nodes, level_starts, levels, stack);
-    if (is_self) {
-        const int own = packet->first / LEAF_POINTS;
-        walk.seen_begin = max(own - SEED_REACH, 0);
-        walk.seen_end = min(own + SEED_REACH + 1, (int)((valid_points + LEAF_POINTS - 1) / LEAF_POINTS));
-    }
+    if (is_self) start_at_leaf(&walk, packet->first / LEAF_POINTS, SEED_REACH, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
     // One loop serves the seeds, the walk and the last batch, so the long merge is compiled once.
     for (int seed = walk.seen_begin, leaf = 0; leaf >= 0;) {
         const bool is_seed = seed < walk.seen_end;

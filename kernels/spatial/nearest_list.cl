@@ -36,9 +36,15 @@ INLINE void order_two(Candidate* low, Candidate* high) {
     low->distance = LESSER(b.distance, a.distance);
     high->distance = GREATER(b.distance, a.distance);
 #if WITH_POSITIONS
+#ifdef BLEND
+    const ints swap = b.distance < a.distance;
+    low->position = swap ? b.position : a.position;
+    high->position = swap ? a.position : b.position;
+#else
     const ints change = low->distance == a.distance ? (ints)0 : a.position ^ b.position;
     low->position = a.position ^ change;
     high->position = b.position ^ change;
+#endif
 #endif
 }
 
@@ -94,7 +100,8 @@ INLINE void offer_leaf(Candidate* list, Candidate* waiting, uint* waiting_count,
         batch[i] = candidate(distances[i], leaf * LEAF_POINTS + i);
         nearest = LESSER(nearest, distances[i]);
     }
-    if (!any_lane(nearest < list_bound(list))) return;
+    // A leaf that the walk chose is merged unasked: that costs less than a mispredicted branch.
+    if (BRUTE && !any_lane(nearest < list_bound(list))) return;
 #else
     uint count = *waiting_count;
     UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) {

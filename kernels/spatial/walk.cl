@@ -18,14 +18,25 @@ typedef struct {
     uint leaves_left;
     // Leaves that the caller has seen already.
     int seen_begin, seen_end;
+    // A walk may start at a leaf and climb: when the stack is empty, this node's siblings come next.
+    uint home, home_level, levels;
     // With `count_enclosed`: how many points lay in nodes that were wholly within each lane's bound.
     ints enclosed;
 } Walk;
 
 INLINE Walk start_walk(__global const float* nodes, __global const uint* level_starts, uint levels, int2* stack) {
-    const Walk walk = {nodes, level_starts, stack, levels > 0, nodes, 0, 0, 0, 0, (ints)0};
+    const Walk walk = {nodes, level_starts, stack, levels > 0, nodes, 0, 0, 0, 0, 0, levels, levels, (ints)0};
     stack[0] = (int2)(0, levels);
     return walk;
+}
+
+// Starts from a leaf instead of the root. The caller sees to the leaves within `reach` of it.
+INLINE void start_at_leaf(Walk* walk, int leaf, int reach, int leaf_count) {
+    walk->depth = 0;
+    walk->home = min(leaf, leaf_count - 1);
+    walk->home_level = 0;
+    walk->seen_begin = max((int)walk->home - reach, 0);
+    walk->seen_end = min((int)walk->home + reach + 1, leaf_count);
 }
 
 INLINE floats nearest_in(floats value, float low, float high) {
@@ -69,12 +80,17 @@ INLINE int next_leaf(Walk* walk, const Packet* packet, ints bound, bool count_en
             const uint child = take_bit(&walk->leaves_left);
             if (any_lane(BOX_DISTANCE(nearest_in, packet, walk->boxes + child) < bound)) return walk->first_leaf + child;
         }
-        if (walk->depth == 0) return -1;
-        const int2 top = walk->stack[--walk->depth];
         const int reach = greatest_int(bound);
-        if (top.x >= reach) continue;
-
-        const uint level = top.y & 15, node = top.y >> 4;
+        uint level, node, visited = 0;
+        if (walk->depth > 0) {
+            const int2 top = walk->stack[--walk->depth];
+            if (top.x >= reach) continue;
+            level = top.y & 15, node = top.y >> 4;
+        } else {
+            if (walk->home_level == walk->levels) return -1;
+            visited = 1u << walk->home % 8;
+            level = ++walk->home_level, node = walk->home /= 8;
+        }
         __global const float* boxes = walk->nodes + (size_t)(walk->level_starts[level - 1] + node) * NODE_FLOATS;
         const int8 in_reach = children_in_reach(boxes, packet, reach);
         if (level == 1) {
@@ -85,7 +101,7 @@ INLINE int next_leaf(Walk* walk, const Packet* packet, ints bound, bool count_en
             continue;
         }
         const uint siblings = walk->depth;
-        for (uint left = mask_bits(in_reach); left;) {
+        for (uint left = mask_bits(in_reach) & ~visited; left;) {
             const uint child = take_bit(&left);
             const ints distance = BOX_DISTANCE(nearest_in, packet, boxes + child);
             const ints wanted = distance < bound;

@@ -14,7 +14,8 @@ std::size_t bitonic_tile(const Runtime& runtime) {
 
 void bitonic_sort(Runtime& runtime, const Pairs& pairs) {
     const std::size_t tile = bitonic_tile(runtime);
-    const Program program{"primitives/bitonic_sort.cl", fmt::format("{} -DTILE={}", key_define(pairs.key_type), tile)};
+    const Program program{"primitives/bitonic_sort.cl",
+                          fmt::format("{} -DTILE={}", key_define(pairs.key_type), tile)};
     const Kernel in_tiles = runtime.kernel(program, "bitonic_tiles", runtime.tuning().search_group);
     const auto run_in_tiles = [&](std::size_t size, std::size_t stride, std::size_t steps) {
         runtime.launch(in_tiles, divide_up(pairs.count, tile) * in_tiles.group,

@@ -14,8 +14,9 @@ void radix_sort(Runtime& runtime, Pairs& pairs) {
     const std::size_t max_digits = std::size_t{1} << tuning.radix_bits;
     const std::size_t counter_sets = std::max<std::size_t>(1, runtime.local_memory() / 2 / (4 * max_digits));
     const std::size_t group = std::min(tuning.search_group, std::bit_floor(counter_sets));
-    const Program program{"primitives/radix_sort.cl",
-                          fmt::format("{} -DMAX_DIGITS={} -DGROUP={}", key_define(pairs.key_type), max_digits, group)};
+    const Program program{
+        "primitives/radix_sort.cl",
+        fmt::format("{} -DMAX_DIGITS={} -DGROUP={}", key_define(pairs.key_type), max_digits, group)};
     const Kernel count_digits = runtime.kernel(program, "count_digits", group);
     const Kernel scatter = runtime.kernel(program, "scatter_by_digit", group);
 
@@ -32,10 +33,12 @@ void radix_sort(Runtime& runtime, Pairs& pairs) {
     Buffer values = runtime.allocate(pairs.values.bytes());
     for (std::size_t pass = 0; pass < passes; ++pass) {
         runtime.report(static_cast<double>(pass) / static_cast<double>(passes));
-        runtime.launch(count_digits, runs, {pairs.keys, pairs.count, run_length, runs, pass * bits, digits, table});
+        runtime.launch(count_digits, runs,
+                       {pairs.keys, pairs.count, run_length, runs, pass * bits, digits, table});
         exclusive_scan(runtime, table, digits * runs);
         runtime.launch(scatter, runs,
-                       {pairs.keys, pairs.values, pairs.count, run_length, runs, pass * bits, digits, table, keys, values});
+                       {pairs.keys, pairs.values, pairs.count, run_length, runs, pass * bits, digits, table,
+                        keys, values});
         runtime.finish();
         std::swap(pairs.keys, keys);
         std::swap(pairs.values, values);

@@ -21,11 +21,12 @@ SortedPairs sort_by_key(const Array& keys, const Array& values, const SortOption
     const DataType key_type = keys.type();
     const std::size_t count = keys.size();
     if (key_type != DataType::uint32 && key_type != DataType::uint64) {
-        fail(ErrorCode::invalid_argument, "sort_by_key: keys must be uint32 or uint64, not {}", name_of(key_type));
+        fail(ErrorCode::invalid_argument, "sort_by_key: keys must be uint32 or uint64, not {}",
+             name_of(key_type));
     }
     if (size_of(values.type()) != 4 || values.size() != count) {
-        fail(ErrorCode::invalid_argument, "sort_by_key: {} keys need as many 4-byte values, not {} of {}", count,
-             values.size(), name_of(values.type()));
+        fail(ErrorCode::invalid_argument, "sort_by_key: {} keys need as many 4-byte values, not {} of {}",
+             count, values.size(), name_of(values.type()));
     }
     require_int32_rows(count, "sort_by_key");
 
@@ -37,7 +38,8 @@ SortedPairs sort_by_key(const Array& keys, const Array& values, const SortOption
         runtime.launch(runtime.kernel(program, "number_keys"), count,
                        {device_buffer(keys), count, pairs.keys, pairs.values});
         sort_pairs(runtime, pairs, options.method);
-        runtime.launch(runtime.kernel(program, "fetch_values"), count, {device_buffer(values), count, pairs.values});
+        runtime.launch(runtime.kernel(program, "fetch_values"), count,
+                       {device_buffer(values), count, pairs.values});
         return SortedPairs(make_array({context, key_type, {count}, pairs.keys}),
                            make_array({context, values.type(), {count}, pairs.values}));
     });

@@ -43,9 +43,15 @@ void require_int32_rows(std::size_t rows, std::string_view operation) {
     }
 }
 
-DataType Array::type() const { return impl_->type; }
-const Shape& Array::shape() const { return impl_->shape; }
-std::size_t Array::size() const { return byte_size(DataType::uint8, shape()); }
+DataType Array::type() const {
+    return impl_->type;
+}
+const Shape& Array::shape() const {
+    return impl_->shape;
+}
+std::size_t Array::size() const {
+    return byte_size(DataType::uint8, shape());
+}
 
 Array Array::upload_values(const Context& context, const void* values, std::size_t count, DataType type,
                            const Shape& shape) {

@@ -69,13 +69,27 @@ Device describe(const cl::Device& native) {
     return Access::wrap<Device>(std::move(impl));
 }
 
-const std::string& Device::name() const { return impl_->name; }
-const std::string& Device::vendor() const { return impl_->vendor; }
-const std::string& Device::platform() const { return impl_->platform; }
-const std::string& Device::driver_version() const { return impl_->driver_version; }
-DeviceKind Device::kind() const { return impl_->kind; }
-unsigned Device::compute_units() const { return impl_->compute_units; }
-std::uint64_t Device::memory() const { return impl_->memory; }
+const std::string& Device::name() const {
+    return impl_->name;
+}
+const std::string& Device::vendor() const {
+    return impl_->vendor;
+}
+const std::string& Device::platform() const {
+    return impl_->platform;
+}
+const std::string& Device::driver_version() const {
+    return impl_->driver_version;
+}
+DeviceKind Device::kind() const {
+    return impl_->kind;
+}
+unsigned Device::compute_units() const {
+    return impl_->compute_units;
+}
+std::uint64_t Device::memory() const {
+    return impl_->memory;
+}
 
 std::string_view name_of(DeviceKind kind) {
     if (kind == DeviceKind::other) return "other";
@@ -99,16 +113,18 @@ std::vector<Device> devices() {
         }
     }
     if (found.empty()) {
-        fail(ErrorCode::no_device,
-             "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, "
-             "intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd to run on the CPU");
+        fail(
+            ErrorCode::no_device,
+            "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, "
+            "intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd to run on the CPU");
     }
     std::ranges::stable_sort(found, {}, rank);
     return found;
 }
 
 Device find_device(std::string_view selector) {
-    if (const char* variable = std::getenv("POINTCL_DEVICE"); selector.empty() && variable) selector = variable;
+    if (const char* variable = std::getenv("POINTCL_DEVICE"); selector.empty() && variable)
+        selector = variable;
     const std::vector<Device> all = devices();
     if (selector.empty()) return all.front();
     std::string listing;

@@ -11,6 +11,8 @@ std::shared_ptr<std::byte> allocate_host_memory(std::size_t bytes) {
     if (bytes == 0) return {};
     // The system may grant more than it has, and kill the process later.
     const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    constexpr std::size_t huge_page = 2 << 20;
+    if (bytes <= installed) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
     void* memory = bytes > installed
                        ? MAP_FAILED
                        : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -28,8 +28,8 @@ Array adopt_buffer(const Context& context, cl_mem buffer, DataType type, const S
     }
     const std::size_t bytes = byte_size(type, shape);
     if (bytes > shared.getInfo<CL_MEM_SIZE>()) {
-        fail(ErrorCode::invalid_argument, "adopt_buffer: the shape needs {} bytes, and the buffer has {}", bytes,
-             shared.getInfo<CL_MEM_SIZE>());
+        fail(ErrorCode::invalid_argument, "adopt_buffer: the shape needs {} bytes, and the buffer has {}",
+             bytes, shared.getInfo<CL_MEM_SIZE>());
     }
     return make_array({context, type, shape, Buffer({buffer, [shared](cl_mem) {}}, bytes)});
 }
@@ -41,7 +41,8 @@ cl_command_queue queue_of(const Context& context) {
 cl_mem buffer_of(const Array& array) {
     const ArrayParts& parts = *Access::impl(array);
     if (parts.spilled) {
-        fail(ErrorCode::out_of_memory, "buffer_of: the array did not fit the device, and is held on the host");
+        fail(ErrorCode::out_of_memory,
+             "buffer_of: the array did not fit the device, and is held on the host");
     }
     return parts.buffer.native();
 }

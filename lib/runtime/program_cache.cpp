@@ -28,7 +28,8 @@ std::string first_line(std::string_view binary) {
 
 fs::path default_folder() {
     if (const char* own = std::getenv("POINTCL_CACHE_DIR")) return own;
-    if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches && *caches) return fs::path(caches) / "pointcl";
+    if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches && *caches)
+        return fs::path(caches) / "pointcl";
     if (const char* home = std::getenv("HOME"); home && *home) return fs::path(home) / ".cache/pointcl";
     return {};
 }
@@ -88,8 +89,8 @@ cl::Program ProgramCache::build(std::string_view file, const std::string& define
     check(status, "create a program");
     status = program.build(std::vector{device.native}, options.c_str());
     if (status != CL_SUCCESS) {
-        fail(ErrorCode::device, "{} did not compile on {} (error {}; options {}):\n{}", file, device.name, status,
-             options, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.native));
+        fail(ErrorCode::device, "{} did not compile on {} (error {}; options {}):\n{}", file, device.name,
+             status, options, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.native));
     }
     if (!folder_.empty()) store(entry, program);
     return program;

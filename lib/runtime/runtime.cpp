@@ -52,11 +52,21 @@ Runtime::Runtime(const Device& device, const ContextOptions& options, cl_command
 
 Runtime::~Runtime() = default;
 
-const Device& Runtime::device() const { return state_->device; }
-const Tuning& Runtime::tuning() const { return state_->tuning; }
-const Quirks& Runtime::quirks() const { return detail::Access::impl(state_->device)->quirks; }
-std::size_t Runtime::local_memory() const { return state_->native.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); }
-cl_command_queue Runtime::queue() const { return state_->queue(); }
+const Device& Runtime::device() const {
+    return state_->device;
+}
+const Tuning& Runtime::tuning() const {
+    return state_->tuning;
+}
+const Quirks& Runtime::quirks() const {
+    return detail::Access::impl(state_->device)->quirks;
+}
+std::size_t Runtime::local_memory() const {
+    return state_->native.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+}
+cl_command_queue Runtime::queue() const {
+    return state_->queue();
+}
 
 void Runtime::run_stage(std::string_view name, const std::function<void()>& work) {
     State& state = *state_;
@@ -118,7 +128,8 @@ Kernel Runtime::kernel(const Program& program, std::string_view name, std::size_
     const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(state.native, &status);
     check(status, "ask for a kernel's work-group size");
     const std::size_t device_limit = state.native.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
-    return {kernel(), name, std::bit_floor(std::min({group ? group : state.tuning.group, limit, device_limit}))};
+    return {kernel(), name,
+            std::bit_floor(std::min({group ? group : state.tuning.group, limit, device_limit}))};
 }
 
 void Runtime::launch(const Kernel& kernel, std::size_t items, const std::vector<KernelArgument>& arguments) {
@@ -130,8 +141,8 @@ void Runtime::launch(const Kernel& kernel, std::size_t items, const std::vector<
         }
         const std::size_t global = round_up(items, kernel.group);
         if (status == CL_SUCCESS) {
-            status = clEnqueueNDRangeKernel(queue(), kernel.native, 1, nullptr, &global, &kernel.group, 0, nullptr,
-                                            nullptr);
+            status = clEnqueueNDRangeKernel(queue(), kernel.native, 1, nullptr, &global, &kernel.group, 0,
+                                            nullptr, nullptr);
         }
         check(status, fmt::format("launch the kernel {}", kernel.name));
     };

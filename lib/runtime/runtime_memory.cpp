@@ -34,7 +34,8 @@ void with_mapping(const cl::CommandQueue& queue, const Buffer& buffer, std::size
 void keep_until_released(cl::Buffer& buffer, const std::shared_ptr<std::byte>& memory) {
     using Holder = std::shared_ptr<std::byte>;
     auto holder = std::make_unique<Holder>(memory);
-    check(buffer.setDestructorCallback([](cl_mem, void* held) { delete static_cast<Holder*>(held); }, holder.get()),
+    check(buffer.setDestructorCallback([](cl_mem, void* held) { delete static_cast<Holder*>(held); },
+                                       holder.get()),
           "watch a buffer");
     std::ignore = holder.release();
 }
@@ -45,9 +46,15 @@ bool computes_in_host_memory(const Runtime& runtime) {
 
 }  // namespace
 
-std::size_t Runtime::free_memory() const { return state_->budget - *state_->used; }
-std::size_t Runtime::largest_buffer() const { return state_->native.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); }
-std::size_t Runtime::peak_memory() const { return state_->peak; }
+std::size_t Runtime::free_memory() const {
+    return state_->budget - *state_->used;
+}
+std::size_t Runtime::largest_buffer() const {
+    return state_->native.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+}
+std::size_t Runtime::peak_memory() const {
+    return state_->peak;
+}
 
 void Runtime::require_memory(std::size_t bytes, std::string_view purpose) const {
     if (bytes <= free_memory()) return;
@@ -60,14 +67,14 @@ Buffer Runtime::allocate(std::size_t bytes) {
     if (bytes == 0) return {};
     require_memory(bytes, state_->stage);
     if (bytes > largest_buffer()) {
-        fail(ErrorCode::out_of_memory, "{} needs a buffer of {} bytes, and {} allows {}", state_->stage, bytes,
-             device().name(), largest_buffer());
+        fail(ErrorCode::out_of_memory, "{} needs a buffer of {} bytes, and {} allows {}", state_->stage,
+             bytes, device().name(), largest_buffer());
     }
     std::shared_ptr<std::byte> host;
     if (computes_in_host_memory(*this) && bytes >= mebibyte) host = allocate_host_memory(bytes);
     cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(state_->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), bytes, host.get(),
-                      &status);
+    cl::Buffer buffer(state_->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0), bytes,
+                      host.get(), &status);
     check(status, "allocate a buffer");
     if (host) keep_until_released(buffer, host);
 
@@ -83,15 +90,16 @@ Buffer Runtime::upload(std::size_t bytes, const std::function<void(std::byte*)>&
     return buffer;
 }
 
-void Runtime::inspect(const Buffer& buffer, std::size_t bytes, const std::function<void(const std::byte*)>& use) {
+void Runtime::inspect(const Buffer& buffer, std::size_t bytes,
+                      const std::function<void(const std::byte*)>& use) {
     with_mapping(state_->queue, buffer, 0, bytes, CL_MAP_READ, use);
 }
 
 void Runtime::read(const Buffer& buffer, std::size_t offset, std::size_t bytes, void* destination) {
     if (bytes == 0) return;
     if (!computes_in_host_memory(*this)) {
-        return check(clEnqueueReadBuffer(queue(), buffer.native(), CL_TRUE, offset, bytes, destination, 0, nullptr,
-                                         nullptr),
+        return check(clEnqueueReadBuffer(queue(), buffer.native(), CL_TRUE, offset, bytes, destination, 0,
+                                         nullptr, nullptr),
                      "read a buffer");
     }
     // A CPU driver would copy on one core.

@@ -26,7 +26,8 @@ std::vector<Bounds> find_bounds(Runtime& runtime, const Buffer& points, const Bu
 
     using PieceBounds = std::array<float, 8>;
     const Buffer output = runtime.allocate(pieces.size() * sizeof(PieceBounds));
-    runtime.launch(runtime.kernel(index_program(), "piece_bounds", runtime.tuning().search_group), pieces.size(),
+    runtime.launch(runtime.kernel(index_program(), "piece_bounds", runtime.tuning().search_group),
+                   pieces.size(),
                    {points, order, order.bytes() > 0, runtime.upload(pieces), pieces.size(), output});
     const auto found = runtime.download<PieceBounds>(output, pieces.size());
     for (std::size_t i = 0; i < pieces.size(); ++i) {

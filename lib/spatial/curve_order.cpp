@@ -47,7 +47,8 @@ Round plan_round(const std::vector<Range>& ranges, const std::vector<Bounds>& bo
 }
 
 /// Sorts a round's points into `order`, which the first round creates. Returns their keys.
-Buffer sort_round(Runtime& runtime, const Buffer& points, const Round& round, bool has_invalid, Buffer& order) {
+Buffer sort_round(Runtime& runtime, const Buffer& points, const Round& round, bool has_invalid,
+                  Buffer& order) {
     const bool is_first = order.bytes() == 0;
     const std::size_t stretch_count = round.stretches.size();
     const Buffer stretches = runtime.upload(round.stretches);
@@ -55,8 +56,10 @@ Buffer sort_round(Runtime& runtime, const Buffer& points, const Round& round, bo
                 .values = runtime.allocate(round.items * sizeof(std::uint32_t)),
                 .count = round.items,
                 .key_bits = 3 * round.bits + std::bit_width(stretch_count - (has_invalid ? 0 : 1))};
-    runtime.launch(runtime.kernel(index_program(), "curve_keys"), divide_up(round.items, runtime.tuning().lanes),
-                   {points, order, !is_first, stretches, stretch_count, round.items, round.bits, pairs.keys, pairs.values});
+    runtime.launch(runtime.kernel(index_program(), "curve_keys"),
+                   divide_up(round.items, runtime.tuning().lanes),
+                   {points, order, !is_first, stretches, stretch_count, round.items, round.bits, pairs.keys,
+                    pairs.values});
     sort_pairs(runtime, pairs);
     if (is_first) {
         order = pairs.values;
@@ -68,7 +71,8 @@ Buffer sort_round(Runtime& runtime, const Buffer& points, const Round& round, bo
 }
 
 /// The ranges of the order whose points, among the first `items` of the round, share a crowded cell.
-std::vector<Range> crowded_cells(Runtime& runtime, const Round& round, const Buffer& keys, std::size_t items) {
+std::vector<Range> crowded_cells(Runtime& runtime, const Round& round, const Buffer& keys,
+                                 std::size_t items) {
     if (items <= cell_points) return {};
     const Buffer found = runtime.upload(std::vector<std::uint32_t>{0});
     const Buffer list = runtime.allocate(items / cell_points * sizeof(Range));
@@ -77,7 +81,8 @@ std::vector<Range> crowded_cells(Runtime& runtime, const Round& round, const Buf
     auto cells = runtime.download<Range>(list, runtime.download<std::uint32_t>(found, 1).front());
     std::ranges::sort(cells, {}, &Range::first);
     for (Range& cell : cells) {
-        const Stretch& stretch = *std::prev(std::ranges::upper_bound(round.stretches, cell.first, {}, &Stretch::item));
+        const Stretch& stretch =
+            *std::prev(std::ranges::upper_bound(round.stretches, cell.first, {}, &Stretch::item));
         cell.first += stretch.position - stretch.item;
     }
     return cells;

@@ -15,10 +15,12 @@ namespace {
 void validate(const DensityOptions& options) {
     if (!options.radius) return require_valid_k(options.k, "density");
     if (!(*options.radius > 0) || std::isinf(*options.radius)) {
-        fail(ErrorCode::invalid_argument, "density: the radius must be positive and finite, not {}", *options.radius);
+        fail(ErrorCode::invalid_argument, "density: the radius must be positive and finite, not {}",
+             *options.radius);
     }
     if (options.measure != DensityMeasure::surface && options.measure != DensityMeasure::volume) {
-        fail(ErrorCode::invalid_argument, "density: a radius goes with the measures surface and volume alone");
+        fail(ErrorCode::invalid_argument,
+             "density: a radius goes with the measures surface and volume alone");
     }
     if (options.method == SearchMethod::brute) {
         fail(ErrorCode::invalid_argument, "density: the method brute goes with k, not with a radius");
@@ -33,12 +35,13 @@ Buffer measure(const Search& search, const DensityOptions& options) {
         return weighted_ball_counts(search, static_cast<float>(radius), static_cast<float>(1 / size));
     }
     if (search.queries.valid <= static_cast<std::size_t>(options.k)) {
-        fail(ErrorCode::invalid_data, "density: k = {} needs more than {} {} points, and the cloud has {}", options.k,
-             options.k, options.distinct ? "distinct valid" : "valid", search.queries.valid);
+        fail(ErrorCode::invalid_data, "density: k = {} needs more than {} {} points, and the cloud has {}",
+             options.k, options.k, options.distinct ? "distinct valid" : "valid", search.queries.valid);
     }
     Buffer values = search.runtime().allocate(search.queries.size * sizeof(float));
-    search.launch_all(search.nearest_kernel("spatial/density.cl", "density", options.k, options.method, false),
-                      {options.k, options.measure, values});
+    search.launch_all(
+        search.nearest_kernel("spatial/density.cl", "density", options.k, options.method, false),
+        {options.k, options.measure, values});
     return values;
 }
 

@@ -25,7 +25,8 @@ DistinctPoints::DistinctPoints(Runtime& runtime, const Leaves& all) : runtime_(r
 }
 
 Tree DistinctPoints::tree() const {
-    const Leaves kept{allocate_leaves(runtime_, size_), runtime_.allocate(size_ * sizeof(std::uint32_t)), size_, size_};
+    const Leaves kept{allocate_leaves(runtime_, size_), runtime_.allocate(size_ * sizeof(std::uint32_t)),
+                      size_, size_};
     runtime_.launch(duplicates_kernel(runtime_, "keep_distinct"), all_.valid + leaf_points,
                     {all_.coordinates, all_.valid, ranks_, kept.coordinates, kept.rows});
     return build_tree(runtime_, kept);
@@ -41,8 +42,9 @@ Buffer DistinctPoints::spread(const Buffer& values) const {
 std::size_t count_duplicates(const Index& index) {
     const IndexParts& parts = parts_of(index);
     Runtime& runtime = runtime_of(parts.context);
-    return runtime.stage("duplicates",
-                         [&] { return index.valid_points() - DistinctPoints(runtime, parts.tree.leaves).size(); });
+    return runtime.stage("duplicates", [&] {
+        return index.valid_points() - DistinctPoints(runtime, parts.tree.leaves).size();
+    });
 }
 
 }  // namespace pointcl

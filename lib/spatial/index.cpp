@@ -40,7 +40,8 @@ Leaves sort_into_leaves(const Points& points, const Vector3& origin) {
     if (count == 0) return {};
     runtime.require_memory(sorting_bytes(count), purpose(count));
     Float4 shift{};
-    for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] = static_cast<float>(points.origin()[axis] - origin[axis]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        shift[axis] = static_cast<float>(points.origin()[axis] - origin[axis]);
 
     const Buffer rows = device_buffer(points.offsets());
     const CurveOrder order = curve_order(runtime, rows, count);
@@ -60,7 +61,8 @@ Tree build_tree(Runtime& runtime, const Leaves& leaves) {
         starts.push_back(static_cast<std::uint32_t>(starts.back() + widths.back()));
     } while (widths.back() > 1);
 
-    Tree tree{leaves, runtime.allocate(starts.back() * node_bytes), runtime.upload(starts), widths.size() - 1};
+    Tree tree{leaves, runtime.allocate(starts.back() * node_bytes), runtime.upload(starts),
+              widths.size() - 1};
     for (std::size_t level = 0; level < tree.levels; ++level) {
         runtime.launch(runtime.kernel(index_program(), "fill_boxes"), 8 * widths[level + 1],
                        {leaves.coordinates, level == 0, level == 0 ? 0 : starts[level - 1], widths[level],
@@ -74,12 +76,19 @@ Index::Index(const Context& context, const PointView& points) : Index(upload_if_
 Index::Index(const Points& points) {
     const Context& context = context_of(points.offsets());
     Runtime& runtime = runtime_of(context);
-    Tree tree = runtime.stage("index", [&] { return build_tree(runtime, sort_into_leaves(points, points.origin())); });
+    Tree tree = runtime.stage("index",
+                              [&] { return build_tree(runtime, sort_into_leaves(points, points.origin())); });
     impl_ = std::make_shared<const Impl>(Impl{context, points.origin(), std::move(tree)});
 }
 
-std::size_t Index::size() const { return impl_->tree.leaves.size; }
-std::size_t Index::valid_points() const { return impl_->tree.leaves.valid; }
-const Vector3& Index::origin() const { return impl_->origin; }
+std::size_t Index::size() const {
+    return impl_->tree.leaves.size;
+}
+std::size_t Index::valid_points() const {
+    return impl_->tree.leaves.valid;
+}
+const Vector3& Index::origin() const {
+    return impl_->origin;
+}
 
 }  // namespace pointcl

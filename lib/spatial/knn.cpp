@@ -23,10 +23,12 @@ Neighbors find_neighbors(const Search& search, const KnnOptions& options) {
             pace.step = std::min(pace.step, pace.most);
         }
         paced_launches(runtime, search.queries.size, pace, [&](std::size_t begin, std::size_t end) {
-            search.launch(kernel, begin, end, {k, radius, table.in_pieces(), table.index_buffer(), table.distance_buffer()});
+            search.launch(kernel, begin, end,
+                          {k, radius, table.in_pieces(), table.index_buffer(), table.distance_buffer()});
             if (!table.in_pieces()) return;
             std::vector<NeighborTable::Move> moves;
-            for (const std::uint32_t row : runtime.download<std::uint32_t>(search.queries.rows, end - begin, begin)) {
+            for (const std::uint32_t row :
+                 runtime.download<std::uint32_t>(search.queries.rows, end - begin, begin)) {
                 moves.push_back({row * k, k});
             }
             table.move_to_host(moves);

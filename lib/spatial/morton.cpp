@@ -18,11 +18,13 @@ Float4 choose_grid(const Points& points, const Bounds& bounds, const MortonOptio
     for (std::size_t axis = 0; axis < 3 && options.corner; ++axis) {
         covered.low[axis] = static_cast<float>((*options.corner)[axis] - points.origin()[axis]);
         if (!std::isfinite(covered.low[axis])) {
-            fail(ErrorCode::invalid_argument, "morton_codes: the corner must be finite, not {}", (*options.corner)[axis]);
+            fail(ErrorCode::invalid_argument, "morton_codes: the corner must be finite, not {}",
+                 (*options.corner)[axis]);
         }
     }
     const double cell_size = options.cell_size.value_or(std::ldexp(covered.side(), -(options.bits / 3)));
-    return {covered.low[0], covered.low[1], covered.low[2], static_cast<float>(std::min<double>(1 / cell_size, FLT_MAX))};
+    return {covered.low[0], covered.low[1], covered.low[2],
+            static_cast<float>(std::min<double>(1 / cell_size, FLT_MAX))};
 }
 
 }  // namespace
@@ -32,7 +34,8 @@ Array morton_codes(const Points& points, const MortonOptions& options) {
         fail(ErrorCode::invalid_argument, "morton_codes: bits must be 32 or 64, not {}", options.bits);
     }
     if (options.cell_size && !(*options.cell_size > 0)) {
-        fail(ErrorCode::invalid_argument, "morton_codes: the cell size must be positive, not {}", *options.cell_size);
+        fail(ErrorCode::invalid_argument, "morton_codes: the cell size must be positive, not {}",
+             *options.cell_size);
     }
     const DataType type = options.bits == 32 ? DataType::uint32 : DataType::uint64;
     const Context& context = context_of(points.offsets());
@@ -40,10 +43,12 @@ Array morton_codes(const Points& points, const MortonOptions& options) {
     return runtime.stage("morton", [&] {
         const std::size_t count = points.size();
         const Buffer rows = device_buffer(points.offsets());
-        const Bounds bounds = find_bounds(runtime, rows, {}, {{0, static_cast<std::uint32_t>(count)}}).front();
+        const Bounds bounds =
+            find_bounds(runtime, rows, {}, {{0, static_cast<std::uint32_t>(count)}}).front();
         const Buffer codes = runtime.allocate(count * size_of(type));
         runtime.launch(runtime.kernel({"spatial/morton.cl", key_define(type)}, "morton_codes"),
-                       divide_up(count, runtime.tuning().lanes), {rows, count, choose_grid(points, bounds, options), codes});
+                       divide_up(count, runtime.tuning().lanes),
+                       {rows, count, choose_grid(points, bounds, options), codes});
         return make_array({context, type, {count}, codes});
     });
 }

@@ -44,7 +44,8 @@ Array NeighborTable::indices() const {
 }
 
 Array NeighborTable::distances() const {
-    return make_array({context_, DataType::float32, shape_, in_pieces() ? Buffer() : distances_, host_distances_});
+    return make_array(
+        {context_, DataType::float32, shape_, in_pieces() ? Buffer() : distances_, host_distances_});
 }
 
 }  // namespace pointcl

@@ -64,7 +64,8 @@ Array narrow(const Context& context, const PointView& points, const Vector3& ori
 
 }  // namespace
 
-Points::Points(const Context& context, const PointView& points) : Points(context, points, bulk_origin(points)) {}
+Points::Points(const Context& context, const PointView& points)
+    : Points(context, points, bulk_origin(points)) {}
 
 Points::Points(const Context& context, const PointView& points, const Vector3& origin)
     : Points(narrow(context, points, origin), origin) {}

@@ -16,14 +16,16 @@ Kernel radius_kernel(Runtime& runtime, std::string_view name) {
 
 Buffer count_in_balls(const Search& search, float radius, std::optional<float> density_factor) {
     Runtime& runtime = search.runtime();
-    Buffer output = runtime.allocate(search.queries.size * (density_factor ? sizeof(float) : sizeof(std::int64_t)));
+    Buffer output =
+        runtime.allocate(search.queries.size * (density_factor ? sizeof(float) : sizeof(std::int64_t)));
     if (search.queries.size == 0) return output;
     const Kernel kernel = radius_kernel(runtime, "radius_count");
     // Unlike kNN, a query in a dense region can cost thousands of times what the last one did.
     Pace pace = search.pace(kernel);
     pace.most = 64 * pace.step;
     paced_launches(runtime, search.queries.size, pace, [&](std::size_t begin, std::size_t end) {
-        search.launch(kernel, begin, end, {radius, density_factor.has_value(), density_factor.value_or(0), output});
+        search.launch(kernel, begin, end,
+                      {radius, density_factor.has_value(), density_factor.value_or(0), output});
     });
     return output;
 }
@@ -31,7 +33,8 @@ Buffer count_in_balls(const Search& search, float radius, std::optional<float> d
 Array count_neighbors(const Search& search, double radius) {
     const float checked = checked_radius(radius, "radius_count");
     return search.runtime().stage("count", [&] {
-        return make_array({search.context, DataType::int64, {search.queries.size}, count_in_balls(search, checked, {})});
+        return make_array(
+            {search.context, DataType::int64, {search.queries.size}, count_in_balls(search, checked, {})});
     });
 }
 
@@ -59,7 +62,8 @@ public:
             do {
                 entries += leaf_entries(end);
                 end = std::min(end + leaf_points, rows_.size());
-            } while (end < rows_.size() && end - begin < most_queries_ && entries + leaf_entries(end) <= most_entries);
+            } while (end < rows_.size() && end - begin < most_queries_ &&
+                     entries + leaf_entries(end) <= most_entries);
             collect_piece(table, radius, begin, end);
         }
         return table;
@@ -73,7 +77,8 @@ private:
 
     [[nodiscard]] std::size_t leaf_entries(std::size_t first) const {
         std::size_t entries = 0;
-        for (std::size_t i = first; i < std::min(first + leaf_points, rows_.size()); ++i) entries += list_of(i).count;
+        for (std::size_t i = first; i < std::min(first + leaf_points, rows_.size()); ++i)
+            entries += list_of(i).count;
         return entries;
     }
 
@@ -92,7 +97,8 @@ private:
         search_.launch(radius_kernel(runtime, "radius_collect"), begin, end,
                        {radius, start_buffer, table.index_buffer(), table.distance_buffer()});
         runtime.launch(radius_kernel(runtime, "sort_rows"), lists.size(),
-                       {start_buffer, runtime.upload(sizes), lists.size(), table.index_buffer(), table.distance_buffer()});
+                       {start_buffer, runtime.upload(sizes), lists.size(), table.index_buffer(),
+                        table.distance_buffer()});
         runtime.finish();
         if (table.in_pieces()) table.move_to_host(lists);
     }

@@ -23,10 +23,20 @@ std::size_t batch_size(std::size_t capacity) {
     return capacity <= 16 ? leaf_points : std::max<std::size_t>(16, std::bit_ceil(capacity) / 4);
 }
 
+/// Past these sizes, a driver that cuts loops short would give wrong answers without a word.
+void require_short_loops(const Runtime& runtime, std::size_t points, std::size_t k) {
+    constexpr std::size_t most_points = 2048, most_k = 48;
+    if (!runtime.quirks().cuts_long_loops || (points <= most_points && k <= most_k)) return;
+    fail(ErrorCode::unsupported, "{} cuts long loops short, so it searches at most {} points with k up to {}: "
+         "choose another device", runtime.device().name(), most_points, most_k);
+}
+
 }  // namespace
 
 Search::Search(Context owner, const Tree& searched)
-    : context(std::move(owner)), tree(searched), queries(searched.leaves), is_self(true) {}
+    : context(std::move(owner)), tree(searched), queries(searched.leaves), is_self(true) {
+    require_short_loops(runtime(), tree.leaves.size, 0);
+}
 
 Search::Search(const Index& index) : Search(parts_of(index).context, parts_of(index).tree) {}
 
@@ -62,6 +72,7 @@ Pace Search::pace(const Kernel& kernel) const {
 
 Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int k, SearchMethod method,
                               bool with_positions) const {
+    require_short_loops(runtime(), tree.leaves.size, k);
     const Tuning& tuning = runtime().tuning();
     const std::size_t capacity = list_capacity(k);
     // CPU drivers keep a whole group's private arrays on one thread's stack.

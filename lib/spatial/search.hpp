@@ -35,8 +35,8 @@ struct Search {
     [[nodiscard]] Pace pace(const Kernel& kernel) const;
 
     /// A kernel that includes nearest.cl, specialised for k.
-    [[nodiscard]] Kernel nearest_kernel(std::string_view file, std::string_view name, int k, SearchMethod method,
-                                        bool with_positions) const;
+    [[nodiscard]] Kernel nearest_kernel(std::string_view file, std::string_view name, int k,
+                                        SearchMethod method, bool with_positions) const;
 };
 
 void require_valid_k(int k, std::string_view operation);

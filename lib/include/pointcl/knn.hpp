@@ -21,7 +21,8 @@ struct KnnOptions {
 /// -1 and NaN.
 class Neighbors {
 public:
-    Neighbors(Array indices, Array distances) : indices_(std::move(indices)), distances_(std::move(distances)) {}
+    Neighbors(Array indices, Array distances)
+        : indices_(std::move(indices)), distances_(std::move(distances)) {}
 
     [[nodiscard]] const Array& indices() const { return indices_; }      ///< int32 [N, k]
     [[nodiscard]] const Array& distances() const { return distances_; }  ///< float32 [N, k], not squared

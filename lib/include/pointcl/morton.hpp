@@ -9,9 +9,9 @@
 namespace pointcl {
 
 struct MortonOptions {
-    int bits = 64;                   ///< 32 (10 bits an axis) or 64 (21 bits an axis).
-    std::optional<Vector3> corner;   ///< Where cell (0, 0, 0) starts; by default the points' least corner.
-    std::optional<double> cell_size; ///< By default the grid just covers the points.
+    int bits = 64;                    ///< 32 (10 bits an axis) or 64 (21 bits an axis).
+    std::optional<Vector3> corner;    ///< Where cell (0, 0, 0) starts; by default the points' least corner.
+    std::optional<double> cell_size;  ///< By default the grid just covers the points.
 };
 
 /// uint32 or uint64 [N]: the bits of each point's cell, interleaved with x lowest. A point off the grid gets

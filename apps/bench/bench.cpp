@@ -1,0 +1,48 @@
+#include "bench.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <stdexcept>
+
+#include <pointcl/simulate.hpp>
+
+#include "reference/judge.hpp"
+
+namespace bench {
+
+std::vector<double> Bench::race(const std::vector<Work>& contestants) const {
+    std::vector<double> best(contestants.size(), INFINITY);
+    for (int turn = 0; turn < repeats; ++turn) {
+        for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], seconds_of(contestants[i]));
+    }
+    return best;
+}
+
+void Bench::density(std::span<const double> xyz, std::span<float> values,
+                    const pointcl::DensityOptions& options) const {
+    pointcl::density(pointcl::Index(context, pointcl::PointView(xyz)), options).download(values);
+}
+
+void Bench::require_right_density(std::span<const double> xyz, std::span<const float> values) const {
+    const reference::Cloud points = reference::to_cloud(xyz);
+    const pointcl::Vector3 origin = pointcl::Points(context, pointcl::PointView(xyz)).origin();
+    require_no_fault(
+        reference::Judge{points, origin, nullptr, points.size() / 100 + 1}.density(10, {}, values));
+}
+
+double seconds_of(const Work& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void require_no_fault(const std::string& fault) {
+    if (!fault.empty()) throw std::runtime_error("wrong answer: " + fault);
+}
+
+Coordinates simulated_scan(std::size_t points) {
+    return pointcl::survey::simulate({.points = points}).xyz;
+}
+
+}  // namespace bench

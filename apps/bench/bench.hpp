@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <pointcl/pointcl.hpp>
+
+namespace bench {
+
+using Work = std::function<void()>;
+using Coordinates = std::vector<double>;
+
+/// One measurement beside what it is compared with.
+struct Row {
+    std::string name;
+    double ours = 0;
+    std::string other_name;
+    double other = 0;  ///< 0 where there is nothing to compare with.
+    std::string unit = "s";
+};
+
+struct Bench {
+    pointcl::Context context;
+    std::vector<std::filesystem::path> files;
+    int repeats = 5;
+    std::function<void(const Row&)> report;
+
+    /// The least time of each. They take turns, so that a noisy machine slows them alike.
+    [[nodiscard]] std::vector<double> race(const std::vector<Work>& contestants) const;
+
+    /// From host points to host values, the index included.
+    void density(std::span<const double> xyz, std::span<float> values,
+                 const pointcl::DensityOptions& options = {}) const;
+
+    /// Throws unless a sample of these densities (k = 10) equals the double-precision reference.
+    void require_right_density(std::span<const double> xyz, std::span<const float> values) const;
+};
+
+double seconds_of(const Work& work);
+
+/// Throws if there is a fault: a wrong answer has no time.
+void require_no_fault(const std::string& fault);
+
+Coordinates simulated_scan(std::size_t points);
+
+void scans_suite(const Bench& bench);
+void paper_suite(const Bench& bench);
+void scaling_suite(const Bench& bench);
+void hard_suite(const Bench& bench);
+void sort_suite(const Bench& bench);
+void program_suite(const Bench& bench);
+
+}  // namespace bench

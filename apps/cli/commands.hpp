@@ -1,0 +1,14 @@
+#pragma once
+
+namespace cli {
+
+class Run;
+
+void devices_command(Run& run);
+void info_command(Run& run);
+void convert_command(Run& run);
+void simulate_command(Run& run);
+void density_command(Run& run);
+void knn_command(Run& run);
+
+}  // namespace cli

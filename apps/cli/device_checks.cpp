@@ -1,0 +1,112 @@
+#include "device_checks.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include <pointcl/pointcl.hpp>
+
+#include "reference/clouds.hpp"
+#include "reference/judge.hpp"
+
+namespace cli {
+namespace {
+
+using namespace pointcl;
+
+template <class Key>
+std::string sort_fault(const Context& context, SortMethod method) {
+    std::mt19937_64 random(1);
+    std::vector<Key> keys(2100);
+    for (Key& key : keys) key = static_cast<Key>(random() % 2 ? random() : random() % 9);
+    std::vector<std::uint32_t> rows(keys.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    const SortedPairs sorted =
+        sort_by_key(Array::upload(context, keys), Array::upload(context, rows), {method});
+    std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return keys[row]; });
+    std::ranges::sort(keys);
+    return sorted.keys().download<Key>() == keys && sorted.values().download<std::uint32_t>() == rows
+               ? ""
+               : "wrong order";
+}
+
+template <class Code>
+std::string morton_fault(const Context& context) {
+    constexpr int bits = 8 * sizeof(Code);
+    std::mt19937 random(1);
+    reference::Cloud points;
+    std::vector<Code> expected;
+    while (points.size() < 100) {
+        const auto cell = [&] { return static_cast<std::uint32_t>(random() % (1U << bits / 3)); };
+        const std::uint32_t x = cell(), y = cell(), z = cell();
+        points.push_back({x + 0.5, y + 0.5, z + 0.5});
+        expected.push_back(static_cast<Code>(reference::morton_code(x, y, z)));
+    }
+    return morton_codes(Points(context, PointView(points)), {bits, Vector3{}, 1}).template download<Code>() ==
+                   expected
+               ? ""
+               : "wrong codes";
+}
+
+/// A check that puts one question to an index of a messy cloud.
+template <class Ask>
+DeviceCheck search_check(std::string name, Ask ask) {
+    return {std::move(name), [ask](const Context& context) {
+                const reference::Cloud points = reference::messy_cloud(601);
+                const Index index(context, PointView(points));
+                return ask(index, reference::Judge{points, index.origin()});
+            }};
+}
+
+DeviceCheck knn_check(std::string name, const KnnOptions& options, bool separate) {
+    return search_check(std::move(name), [=](const Index& index, reference::Judge judge) {
+        const reference::Cloud queries = reference::messy_cloud(75, 2);
+        judge.queries = separate ? &queries : nullptr;
+        const Neighbors found = separate ? knn(index, PointView(queries), options) : knn(index, options);
+        return judge.knn(options.k, found.indices().download<std::int32_t>(),
+                         found.distances().download<float>());
+    });
+}
+
+DeviceCheck density_check(std::string name, const DensityOptions& options) {
+    return search_check(std::move(name), [=](const Index& index, const reference::Judge& judge) {
+        return judge.density(options.k, static_cast<reference::Measure>(options.measure),
+                             density(index, options).download<float>(), options.distinct);
+    });
+}
+
+std::string radius_fault(const Index& index, const reference::Judge& judge) {
+    const NeighborLists found = radius_search(index, 0.5);
+    return judge.lists(0.5, found.offsets().download<std::int64_t>(),
+                       found.indices().download<std::int32_t>(), found.distances().download<float>());
+}
+
+/// Long enough for the prefix sum to take several runs.
+std::string duplicates_fault(const Context& context) {
+    const reference::Cloud points = reference::lattice(50, 50, 1, 1);
+    reference::Cloud twice = points;
+    twice.insert(twice.end(), points.begin(), points.end());
+    return count_duplicates(Index(context, PointView(twice))) == points.size() ? "" : "wrong count";
+}
+
+}  // namespace
+
+std::vector<DeviceCheck> device_checks() {
+    return {
+        {"Morton codes, 32 bits", morton_fault<std::uint32_t>},
+        {"Morton codes, 64 bits", morton_fault<std::uint64_t>},
+        {"bitonic sort",
+         [](const Context& context) { return sort_fault<std::uint64_t>(context, SortMethod::bitonic); }},
+        {"radix sort",
+         [](const Context& context) { return sort_fault<std::uint32_t>(context, SortMethod::radix); }},
+        {"duplicates", duplicates_fault},
+        knn_check("kNN, partitioned", {10, SearchMethod::partitioned}, false),
+        knn_check("kNN, brute force", {10, SearchMethod::brute}, false),
+        knn_check("kNN, separate queries, k = 40", {40}, true),
+        search_check("radius search and count", radius_fault),
+        density_check("density", {}),
+        density_check("density, distinct points", {.measure = DensityMeasure::surface, .distinct = true}),
+    };
+}
+
+}  // namespace cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <pointcl/context.hpp>
+
+namespace cli {
+
+struct DeviceCheck {
+    std::string name;
+    /// Describes the first difference from the reference, or returns "" for none.
+    std::function<std::string(const pointcl::Context&)> fault;
+};
+
+/// Between them they run every kernel, on inputs small enough for an emulator.
+std::vector<DeviceCheck> device_checks();
+
+}  // namespace cli

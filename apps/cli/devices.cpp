@@ -1,0 +1,52 @@
+#include "commands.hpp"
+#include "device_checks.hpp"
+#include "run.hpp"
+
+namespace cli {
+namespace {
+
+void check_device(Run& run) {
+    run.open_device();
+    const pointcl::Context& context = run.context();
+    const std::vector<DeviceCheck> checks = device_checks();
+    std::size_t failed = 0;
+    for (const DeviceCheck& check : checks) {
+        std::string fault;
+        try {
+            fault = check.fault(context);
+        } catch (const pointcl::Error& error) {
+            if (error.code() == pointcl::ErrorCode::cancelled) throw;
+            fault = error.what();
+        }
+        failed += !fault.empty();
+        run.json["checks"].push_back({{"name", check.name}, {"passed", fault.empty()}, {"fault", fault}});
+        run.say(fault.empty() ? "ok" : "FAILED", "{}{}{}", check.name, fault.empty() ? "" : ": ", fault);
+    }
+    run.json["passed"] = failed == 0;
+    if (failed > 0)
+        run.fail(fmt::format("{} of {} checks failed on {}", failed, checks.size(), context.device().name()));
+}
+
+}  // namespace
+
+void devices_command(Run& run) {
+    const std::string chosen = pointcl::find_device(run.arguments.device).name();
+    std::size_t index = 0;
+    for (const pointcl::Device& device : pointcl::devices()) {
+        run.json["devices"].push_back({{"index", index},
+                                       {"name", device.name()},
+                                       {"kind", name_of(device.kind())},
+                                       {"vendor", device.vendor()},
+                                       {"platform", device.platform()},
+                                       {"driver_version", device.driver_version()},
+                                       {"compute_units", device.compute_units()},
+                                       {"memory", device.memory()}});
+        run.say(fmt::format("{} {}", index++, name_of(device.kind())), "{} ({}, {} compute units, {} MiB)",
+                device.name(), device.platform(), device.compute_units(), device.memory() >> 20);
+    }
+    if (run.arguments.check) return check_device(run);
+    run.json["device"] = chosen;
+    run.say("chosen", "{}", chosen);
+}
+
+}  // namespace cli

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <string>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "arguments.hpp"
+#include "console.hpp"
+
+namespace cli {
+
+using Json = nlohmann::ordered_json;
+
+/// One run of a command: its device, its timings, and the report that it prints at the end.
+class Run {
+public:
+    explicit Run(const Arguments& given);
+
+    const Arguments& arguments;
+    Json json = Json::object();
+
+    /// Adds a line to the summary that people get in place of the JSON.
+    template <class... Values>
+    void say(std::string_view label, fmt::format_string<Values...> format, Values&&... values) {
+        summary_ += fmt::format("{:<12}{}\n", label, fmt::format(format, std::forward<Values>(values)...));
+    }
+
+    /// The report is still printed, but the exit status is 1.
+    void fail(std::string message) { failure_ = std::move(message); }
+
+    [[nodiscard]] pointcl::Progress progress();
+    [[nodiscard]] pointcl::io::Warn warn();
+    [[nodiscard]] pointcl::io::ReadOptions read_options();
+    [[nodiscard]] pointcl::io::WriteOptions write_options();
+
+    /// How many points a command that streams holds at once.
+    [[nodiscard]] std::size_t batch_points() const;
+
+    /// Opens the device on another thread, while this one reads.
+    void open_device();
+    const pointcl::Context& context();
+
+    /// Books the time of `work` under `stage`.
+    template <class Work>
+    auto timed(const char* stage, const Work& work) {
+        const Stopwatch stopwatch{seconds_[stage]};
+        return work();
+    }
+
+    /// Prints the report, and returns the exit status.
+    int finish();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Stopwatch {
+        double& total;
+        Clock::time_point start = Clock::now();
+        ~Stopwatch() { total += std::chrono::duration<double>(Clock::now() - start).count(); }
+    };
+
+    void report_device_and_time();
+
+    Console console_;
+    Clock::time_point start_ = Clock::now();
+    std::map<std::string, double> seconds_;
+    std::mutex warnings_mutex_;
+    std::vector<std::string> warnings_;
+    std::string summary_;
+    std::string failure_;
+    bool data_on_stdout_ = false;
+    std::shared_future<pointcl::Context> context_;
+};
+
+[[noreturn]] void usage_error(const std::string& message);
+
+/// 1234567 as "1,234,567".
+std::string grouped(std::uint64_t number);
+
+}  // namespace cli

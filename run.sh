@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+source scripts/setup.sh
+
+usage() {
+    cat <<'END'
+Usage: ./run.sh COMMAND [CMAKE OPTION...]
+Each command first installs what is missing (Debian packages; the rest goes into .deps/).
+  build   build into build/bin/
+  demo    build, simulate a scan of a million points, and draw its density in demo/density.png
+  test    build, and run the tests
+END
+}
+
+build() {
+    cmake --preset release --log-level=WARNING "$@"
+    cmake --build --preset release --parallel "$(nproc)" "${targets[@]}"
+}
+
+targets=()
+case ${1:-} in
+build)
+    install_build_dependencies
+    build "${@:2}"
+    ;;
+demo)
+    install_build_dependencies
+    targets=(--target pointcl_cli)
+    build "${@:2}"
+    mkdir -p demo
+    build/bin/pointcl simulate --scene terrestrial --points 1000000 -o demo/scan.laz
+    build/bin/pointcl density demo/scan.laz -o demo/density.laz -o demo/density.png
+    ;;
+test)
+    install_build_dependencies
+    install_python -r tests/requirements.txt
+    build -DPOINTCL_TEST_PYTHON="$venv/bin/python" "${@:2}"
+    [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$OLDPWD" && realpath "$POINTCL_TEST_DATA")
+    ctest --preset release --parallel "$(nproc)"
+    ;;
+-h | --help) usage ;;
+*)
+    usage >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Functions that install what is missing. Source this from the repository's root.
+
+venv=$PWD/.deps/venv
+
+# install_debian PACKAGE...
+install_debian() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt-get. It needs the equivalents of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_python ARGUMENT... runs pip in the project's own environment.
+install_python() {
+    install_debian python3-venv ca-certificates
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet "$@"
+}
+
+# install_conda SPEC FILE installs one conda-forge package into .deps/NAME, unless FILE is there.
+install_conda() {
+    local folder=.deps/${1%% *}
+    [[ -e $folder/$2 ]] && return
+    echo "Installing $1 from conda-forge"
+    install_python "py-rattler>=0.15,<1"
+    "$venv/bin/python" scripts/install_conda_packages.py "$folder" "$1"
+}
+
+install_build_dependencies() {
+    install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
+        libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
+        libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core
+    if [[ $(apt-cache policy liblaszip-dev 2>/dev/null) =~ Candidate:\ [0-9] ]]; then
+        install_debian liblaszip-dev
+    else
+        install_conda "laszip >=3.4,<4" share/licenses/laszip
+    fi
+    # The benchmark's peer. Debian 12's builds its tree on one core only.
+    install_conda "nanoflann >=1.6,<2" share/licenses/nanoflann
+}

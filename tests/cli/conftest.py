@@ -1,0 +1,15 @@
+import numpy as np
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def xyz(in_empty_folder):
+    """A projected cloud, also saved as scan.npy."""
+    points = np.random.default_rng(1).random((3000, 3)) * [20, 20, 2] + [500_000, 5_000_000, 100]
+    np.save("scan.npy", points)
+    return points

@@ -1,0 +1,1 @@
+pointcl_test(primitives SOURCES sort_test.cpp LIBRARIES pointcl::pointcl)

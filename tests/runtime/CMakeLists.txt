@@ -1,0 +1,3 @@
+find_package(OpenCL REQUIRED)
+pointcl_test(runtime SOURCES context_test.cpp interop_test.cpp program_cache_test.cpp
+  LIBRARIES pointcl::pointcl pointcl_reference OpenCL::OpenCL)
