@@ -8,7 +8,8 @@ namespace {
 const Numbers two_points{1, 2, 3, 4, 5, 6};
 
 std::string npy(const std::string& type, const std::string& fortran, const std::string& shape) {
-    const std::string text = "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
+    const std::string text =
+        "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n";
     return "\x93NUMPY" + little_endian('\1', '\0', static_cast<short>(text.size())) + text;
 }
 

@@ -35,7 +35,8 @@ inline Cloud read_as(std::string_view name, std::string_view content, const io::
 }
 
 /// The bytes of `cloud` as a file of that name.
-inline std::string written_as(std::string_view name, const Cloud& cloud, const io::WriteOptions& options = {}) {
+inline std::string written_as(std::string_view name, const Cloud& cloud,
+                              const io::WriteOptions& options = {}) {
     const TempFolder folder;
     io::write(folder / name, cloud, options);
     return load(folder / name);
@@ -69,7 +70,8 @@ inline Numbers field_values(const Cloud& cloud, std::string_view name) {
     return values;
 }
 
-/// Every shorter start of the file must be refused, by name. `allowed` lists the lengths that are valid files.
+/// Every shorter start of the file must be refused, by name. `allowed` lists the lengths that are valid
+/// files.
 inline void check_every_cut_is_refused(const std::string& name, const std::string& content,
                                        const std::vector<std::size_t>& allowed = {}) {
     const TempFolder folder;

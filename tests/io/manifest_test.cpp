@@ -27,7 +27,8 @@ void check_corner(const Vector3& corner, const std::string& listed) {
 }  // namespace
 
 TEST_CASE("every real file gives the count and box of the manifest" * doctest::skip(no_real_data())) {
-    const Names extensions{".las", ".laz", ".ply", ".pcd", ".xyz", ".csv", ".txt", ".tsv", ".asc", ".npy", ".bin"};
+    const Names extensions{".las", ".laz", ".ply", ".pcd", ".xyz", ".csv",
+                           ".txt", ".tsv", ".asc", ".npy", ".bin"};
     std::istringstream manifest(load(real_data() / "MANIFEST.tsv"));
     std::size_t checked = 0;
     for (std::string line; std::getline(manifest, line);) {

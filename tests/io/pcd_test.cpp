@@ -9,8 +9,8 @@ const Numbers two_points{1, 2, 3, 4, 5, 6};
 const std::string float_xyz = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\n";
 
 std::string header(const std::string& fields, const std::string& points, const std::string& data) {
-    return "# .PCD v0.7\nVERSION 0.7\n" + fields + "WIDTH " + points + "\nHEIGHT 1\nPOINTS " + points + "\nDATA " +
-           data + "\n";
+    return "# .PCD v0.7\nVERSION 0.7\n" + fields + "WIDTH " + points + "\nHEIGHT 1\nPOINTS " + points +
+           "\nDATA " + data + "\n";
 }
 
 /// An LZF stream of literal runs alone, behind PCD's two sizes.
@@ -27,16 +27,18 @@ std::string compressed(const std::string& bytes) {
 }  // namespace
 
 TEST_CASE("PCD: padding fields, upper-case names and trailing bytes") {
-    const std::string fields = "FIELDS X _ Y Z _ Ring\nSIZE 4 1 4 8 1 2\nTYPE F U F F U U\nCOUNT 1 3 1 1 2 1\n";
+    const std::string fields =
+        "FIELDS X _ Y Z _ Ring\nSIZE 4 1 4 8 1 2\nTYPE F U F F U U\nCOUNT 1 3 1 1 2 1\n";
     const auto row = [](float x, float y, double z, short ring) {
         return little_endian(x) + "pad" + little_endian(y, z) + "pp" + little_endian(ring);
     };
     const std::string columns = little_endian(2.F, 5.F, 3.0, 6.0);
     const std::string rings = little_endian(short{7}, short{8});
     const std::string packed = header(fields, "2", "binary_compressed");
-    const Names binary_files{header(fields, "2", "binary") + row(1, 2, 3, 7) + row(4, 5, 6, 8),
-                             packed + compressed(little_endian(1.F, 4.F) + columns + rings),
-                             packed + compressed(little_endian(1.F, 4.F) + "padpad" + columns + "pppp" + rings)};
+    const Names binary_files{
+        header(fields, "2", "binary") + row(1, 2, 3, 7) + row(4, 5, 6, 8),
+        packed + compressed(little_endian(1.F, 4.F) + columns + rings),
+        packed + compressed(little_endian(1.F, 4.F) + "padpad" + columns + "pppp" + rings)};
     for (const std::string& file : binary_files) {
         const Cloud cloud = read_as("a.pcd", file + std::string(100, '\0'));
         CHECK(cloud.xyz == two_points);
@@ -103,10 +105,12 @@ TEST_CASE("PCD: faults are named") {
     for (const char* data : {"ascii", "binary", "binary_compressed"}) {
         refuses(header(float_xyz, "4294967297", data) + compressed(point), bad, "4294967297");
     }
-    refuses(header(float_xyz, "300000000", "binary_compressed") + little_endian(4, 3600000000U, 0), bad, "300000000");
+    refuses(header(float_xyz, "300000000", "binary_compressed") + little_endian(4, 3600000000U, 0), bad,
+            "300000000");
     refuses(header(float_xyz, "1", "binary_compressed") + little_endian(4, 12, -1), bad, "damaged");
     refuses(header("FIELDS x y z\nSIZE 4 4\n", "0", "ascii"), bad, "line 4");
     refuses(header("FIELDS x y z\nSIZE 4 4 3\n", "0", "ascii"), ErrorCode::unsupported, "SIZE 3");
-    refuses(header("FIELDS x y z a\nCOUNT 1 1 1 99999999999\n", "0", "binary"), ErrorCode::unsupported, "limit");
+    refuses(header("FIELDS x y z a\nCOUNT 1 1 1 99999999999\n", "0", "binary"), ErrorCode::unsupported,
+            "limit");
     refuses(header("FIELDS a b c\n", "0", "ascii"), bad, "named x");
 }

@@ -15,7 +15,8 @@ std::string header(const std::string& format, const std::string& body) {
 
 /// A face before the vertices and one after, and a list among the vertices' properties.
 std::string binary_mesh(const std::string& format, const auto& bytes) {
-    return header(format, one_face + "element vertex 2\nproperty float x\nproperty list ushort uchar views\n" +
+    return header(format, one_face +
+                              "element vertex 2\nproperty float x\nproperty list ushort uchar views\n" +
                               "property double y\nproperty short z\nproperty uint id\n" + one_face) +
            bytes('\3', 0, 1, 1) + bytes(1.F, short{2}, 'a', 'b', 2.0, short{3}, 70000) +
            bytes(4.F, short{0}, 5.0, short{6}, 8) + bytes('\3', 0, 1, 1);
@@ -34,7 +35,8 @@ TEST_CASE("PLY: untidy text gives the same points") {
              header("ascii", one_face + vertices) + "3 0 1 1\n1 2 3\n4 5 6\n",
              "\xEF\xBB\xBF" + header("ascii", vertices) + "1 2 3\r4 5 6\r",
              header("ascii", vertices + "property list uchar int never_written\n") + "1 2 3\n4 5 6\n",
-             header("ascii", "element vertex 2\nproperty list uchar int a\n" + float_xyz) + "2 9 9 1 2 3\n0 4 5 6",
+             header("ascii", "element vertex 2\nproperty list uchar int a\n" + float_xyz) +
+                 "2 9 9 1 2 3\n0 4 5 6",
              std::string("ply\r\nformat ascii 1.0\r\nelement vertex 2\r\nproperty int Z\r\nproperty int Y\r\n"
                          "property float32 X\r\nend_header\r\n3 2 1\r\n6.0 5 4\r\n"),
          }) {
@@ -63,17 +65,19 @@ TEST_CASE("PLY: binary data may start with a line feed") {
 }
 
 TEST_CASE("PLY: projected text keeps its digits although it is declared float") {
-    const Cloud cloud = read_as("a.ply", header("ascii", "element vertex 1\n" + float_xyz) + "1 5572094.155411 3");
+    const Cloud cloud =
+        read_as("a.ply", header("ascii", "element vertex 1\n" + float_xyz) + "1 5572094.155411 3");
     CHECK(cloud.xyz[1] == 5572094.155411);
     CHECK(read_as("b.ply", written_as("b.ply", cloud)).xyz[1] == 5572094.155411);
 }
 
 TEST_CASE("PLY: comments and float32 survive any number of rewrites") {
-    const Cloud cloud = read_as(
-        "a.ply", header("ascii", "comment by hand\nobj_info rows 1\nelement vertex 1\n" + float_xyz) + "0.1 2 3");
+    const Cloud cloud =
+        read_as("a.ply", header("ascii", "comment by hand\nobj_info rows 1\nelement vertex 1\n" + float_xyz) +
+                             "0.1 2 3");
     const std::string file = written_as("b.ply", cloud);
-    CHECK(file.ends_with("\ncomment by hand\nobj_info rows 1\nelement vertex 1\n" + float_xyz + "end_header\n" +
-                         little_endian(0.1F, 2.F, 3.F)));
+    CHECK(file.ends_with("\ncomment by hand\nobj_info rows 1\nelement vertex 1\n" + float_xyz +
+                         "end_header\n" + little_endian(0.1F, 2.F, 3.F)));
     CHECK(written_as("c.ply", read_as("b.ply", file)) == file);
 }
 
@@ -88,12 +92,14 @@ TEST_CASE("PLY: faults are named") {
     refuses(two + "1 2 3 4\n4 5 6\n", bad, "line 8 has more values");
     refuses(two + "1.0 2.0 3.0\n4 5\n", bad, "line 9 ends before its z");
     refuses(two + "1.0 2.0 3.0\n", bad, "after 1 of 2 points");
-    refuses(header("ascii", "element vertex 1\n" + float_xyz + "property uchar red\n") + "1 2 3 256", bad, "'256'");
+    refuses(header("ascii", "element vertex 1\n" + float_xyz + "property uchar red\n") + "1 2 3 256", bad,
+            "'256'");
     refuses(header("ascii", "element vertex 0\nproperty float x\n"), bad, "named y");
     refuses(header("ascii", "element vertex -1\n"), bad, "'-1'");
     refuses("solid cube\n", bad, "not a PLY file");
     for (const char* format : {"ascii", "binary_little_endian"}) {
-        refuses(header(format, "element vertex 4294967297\n" + float_xyz) + "123456789012", bad, "4294967297");
+        refuses(header(format, "element vertex 4294967297\n" + float_xyz) + "123456789012", bad,
+                "4294967297");
     }
     std::string comments;
     while (comments.size() <= 1 << 20) comments += "comment " + std::string(100, 'a') + '\n';

@@ -89,8 +89,10 @@ TEST_CASE("tables: an empty cloud, and invalid points") {
         INFO(target.name, " ", target.ascii);
         const io::WriteOptions options{.ascii = target.ascii};
         CHECK(read_as(target.name, written_as(target.name, {}, options)).size() == 0);
-        CHECK(read_as(target.name, written_as(target.name, projected_cloud().select({}), options)).size() == 0);
-        const Cloud again = read_as(target.name, written_as(target.name, {.xyz = {NAN, -INFINITY, NAN}}, options));
+        CHECK(read_as(target.name, written_as(target.name, projected_cloud().select({}), options)).size() ==
+              0);
+        const Cloud again =
+            read_as(target.name, written_as(target.name, {.xyz = {NAN, -INFINITY, NAN}}, options));
         REQUIRE(again.size() == 1);
         CHECK(std::isnan(again.xyz[0]));
         CHECK(again.xyz[1] == -INFINITY);
@@ -120,7 +122,8 @@ TEST_CASE("tables: batches of any size give the same cloud") {
 
 TEST_CASE("tables: no field name breaks a header") {
     Cloud cloud{.xyz = {1, 2, 3}};
-    const Names names{"x", "Z", "", "_", "a\nend_header\nDATA ascii", "a b", "a_b", "\"", "(m)", "7", "# c", "x (m)"};
+    const Names names{"x",   "Z", "",    "_",    "a\nend_header\nDATA ascii", "a b", "a_b", "\"",
+                      "(m)", "7", "# c", "x (m)"};
     for (const std::string& name : names) cloud.set(Field::from(name, Numbers{9}));
     for (const Target& target : targets) {
         if (target.name == "a.npy") continue;
@@ -148,13 +151,14 @@ TEST_CASE("tables: float32 is kept only while it loses nothing") {
 TEST_CASE("tables: a CRS is stored, or its loss is reported") {
     Cloud cloud{.xyz = {1, 2, 3}};
     cloud.crs = {.name = "Site grid",
-                 .wkt = "LOCAL_CS[\"Site grid, 100 % caf\u00E9\",\n LOCAL_DATUM[\"Site\",0],"
-                        "UNIT[\"foot\",0.3048],AXIS[\"Easting\",EAST],AXIS[\"Northing\",NORTH]]"};
+                 .wkt =
+                     "LOCAL_CS[\"Site grid, 100 % caf\u00E9\",\n LOCAL_DATUM[\"Site\",0],"
+                     "UNIT[\"foot\",0.3048],AXIS[\"Easting\",EAST],AXIS[\"Northing\",NORTH]]"};
     for (const Target& target : targets) {
         INFO(target.name, " ", target.ascii);
         Notices notices;
-        const Cloud again =
-            read_as(target.name, written_as(target.name, cloud, {.ascii = target.ascii, .warn = notices.sink()}));
+        const Cloud again = read_as(
+            target.name, written_as(target.name, cloud, {.ascii = target.ascii, .warn = notices.sink()}));
         const bool stores = target.name == "a.ply" || target.name == "a.pcd";
         CHECK(again.crs.wkt == (stores ? cloud.crs.wkt : ""));
         CHECK(notices.hold("CRS") == !stores);
@@ -174,7 +178,8 @@ TEST_CASE("tables: standard output and input") {
         CHECK(content == written_as("a." + (format.empty() ? "xyz" : format), cloud));
         CHECK(read_from_pipe(content, format).xyz == cloud.xyz);
         if (format.starts_with('p')) {
-            check_error([&] { read_from_pipe(content, ""); }, ErrorCode::invalid_data, {"not delimited text"});
+            check_error([&] { read_from_pipe(content, ""); }, ErrorCode::invalid_data,
+                        {"not delimited text"});
         } else {
             CHECK(read_from_pipe(content, "").xyz == cloud.xyz);
         }

@@ -1,4 +1,5 @@
 #include <clocale>
+#include <locale>
 
 #include "io/clouds.hpp"
 
@@ -64,8 +65,8 @@ TEST_CASE("text: files as people save them give the same points") {
 }
 
 TEST_CASE("text: marks between thousands") {
-    for (const char* file : {"\"1,234.5\",\"5,572,094\",3", "1.234,5;5.572.094;3", "1 234,5\t5\u00A0572\u00A0094\t3",
-                             "1'234.5;5'572'094;3"}) {
+    for (const char* file : {"\"1,234.5\",\"5,572,094\",3", "1.234,5;5.572.094;3",
+                             "1 234,5\t5\u00A0572\u00A0094\t3", "1'234.5;5'572'094;3"}) {
         CAPTURE(file);
         CHECK(read_as("a.csv", file).xyz == Numbers{1234.5, 5572094, 3});
     }
@@ -77,9 +78,16 @@ TEST_CASE("text: marks between thousands") {
 }
 
 TEST_CASE("text: a German locale changes nothing") {
-    if (!std::setlocale(LC_ALL, "de_DE.UTF-8")) MESSAGE("de_DE.UTF-8 is not installed, so the locale stays C");
-    CHECK(written_as("a.xyz", read_as("a.xyz", "1.5 2.5 -3.5\n")) == "1.5 2.5 -3.5\n");
-    std::setlocale(LC_ALL, "C");
+    struct GermanNumbers : std::numpunct<char> {
+        char do_decimal_point() const override { return ','; }
+        char do_thousands_sep() const override { return '.'; }
+        std::string do_grouping() const override { return "\3"; }
+    };
+    std::locale::global(std::locale(std::locale::classic(), new GermanNumbers));
+    if (!std::setlocale(LC_ALL, "de_DE.UTF-8"))
+        MESSAGE("de_DE.UTF-8 is not installed, so only C++ is in German");
+    CHECK(written_as("a.xyz", read_as("a.xyz", "1234.5 2.5 -3.5\n")) == "1234.5 2.5 -3.5\n");
+    std::locale::global(std::locale::classic());
 }
 
 TEST_CASE("text: what is in doubt is refused by line and cause") {
@@ -101,10 +109,31 @@ TEST_CASE("text: what is in doubt is refused by line and cause") {
     refuses(repeated("1 ", 16385), "limit", ErrorCode::unsupported);
 }
 
+TEST_CASE("text: no row is lost without a word") {
+    for (const std::string error : {"#DIV/0!", "#REF!", "#NAME?", "#WERT!"}) {
+        refuses("x,y,z\n" + error + ",2,3\n4,5,6\n", "line 2: x is '" + error);
+        refuses("4,5,6\n" + error + ",2,3\n", "line 2: x is '" + error);
+        refuses(error + "\t2\t3\n4\t5\t6\n", "line 1: x is '" + error);
+    }
+    refuses("1 2 3\n4,5,6\n7,8,9\n", "line 1");
+    refuses("x,y,z\n1;2;3\n4,5,6\n7,8,9\n", "line 2");
+    for (const char* file :
+         {"x,y,z\n#####,2,3\n4,5,6\n", "4 5 6\n#1 2 3\n", "# none\n#1;2;3;4\n#2;5;6;7\n"}) {
+        CAPTURE(file);
+        Notices notices;
+        CHECK(read_as("a.csv", file, {.warn = notices.sink()}).size() < 2);
+        CHECK(notices.hold("line 2"));
+    }
+    Notices notices;
+    CHECK(read_as("a.csv", "#NOTE! in feet\n# 1 2 3\n4 5 6\n", {.warn = notices.sink()}).size() == 1);
+    CHECK(notices.text == "");
+}
+
 TEST_CASE("text: further columns become fields") {
     Notices notices;
-    const Cloud cloud = read_as("a.csv", "x,y,z,time,a,a,code\n1,2,3,1700000000000000001,7,,OAK\n,5,6,2,?,8,ASH\n",
-                                {.warn = notices.sink()});
+    const Cloud cloud =
+        read_as("a.csv", "x,y,z,time,a,a,code\n1,2,3,1700000000000000001,7,,OAK\n,5,6,2,?,8,ASH\n",
+                {.warn = notices.sink()});
     REQUIRE(field_names(cloud) == Names{"time", "a", "a_2"});
     CHECK(cloud.fields[0].as<std::int64_t>()[0] == 1700000000000000001);
     CHECK(std::isnan(cloud.xyz[3]));
@@ -123,7 +152,11 @@ TEST_CASE("text: an option names the columns") {
     CHECK(cloud.xyz == two_points);
     CHECK(field_names(cloud) == Names{"ring"});
     check_error([&] { read_as("a.txt", file, {.columns = {"x", "y"}}); }, ErrorCode::invalid_argument, {"z"});
-    check_error([&] { read_as("a.txt", "1 2 3", {.columns = {"_", "x", "y", "z"}}); }, ErrorCode::invalid_argument);
+    check_error(
+        [&] {
+            read_as("a.txt", "1 2 3", {.columns = {"_", "x", "y", "z"}});
+        },
+        ErrorCode::invalid_argument);
 }
 
 TEST_CASE("text: longitude and latitude are degrees") {

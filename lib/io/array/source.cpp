@@ -30,7 +30,8 @@ public:
                                      shape[1]));
         }
         const std::vector<std::string> usual(axis_names.begin(), axis_names.end());
-        Columns columns = named_columns(options.columns.empty() ? usual : options.columns, shape[1], header_.type);
+        Columns columns =
+            named_columns(options.columns.empty() ? usual : options.columns, shape[1], header_.type);
         record_size_ = pack_rows(columns);
         total_ = shape[0];
         input_.require_room(*total_, record_size_, "points");
@@ -50,7 +51,8 @@ private:
         const std::size_t size = size_of(header_.type);
         block_.resize(block_rows_ * record_size_);
         for (std::size_t column = 0; column < header_.shape[1]; ++column) {
-            input_.copy_ahead((column * *total_ + done_) * size, rows * size, &block_[column * block_rows_ * size]);
+            input_.copy_ahead((column * *total_ + done_) * size, rows * size,
+                              &block_[column * block_rows_ * size]);
         }
         decoder_.append(block_.data(), 0, rows, cloud);
         return true;

@@ -18,8 +18,9 @@ struct Entry {
 using Entries = std::map<std::string, Entry>;
 
 Entries read_entries(InputFile& input, CrsComments& crs) {
-    constexpr std::array<std::string_view, 11> keywords{
-        "version", "fields", "columns", "size", "type", "count", "width", "height", "viewpoint", "points", "data"};
+    constexpr std::array<std::string_view, 11> keywords{"version",   "fields", "columns", "size",
+                                                        "type",      "count",  "width",   "height",
+                                                        "viewpoint", "points", "data"};
     input.start_text();
     Entries entries;
     while (!entries.contains("data")) {
@@ -46,8 +47,8 @@ Entry list_entry(const Entries& entries, const std::string& keyword, std::size_t
     if (found == entries.end()) return {std::vector<std::string>(size, usual)};
     const Entry& entry = found->second;
     if (entry.words.size() == size) return entry;
-    fail(ErrorCode::invalid_data, "line {}: '{}' has {} values, not {}", entry.line, keyword, entry.words.size(),
-         size);
+    fail(ErrorCode::invalid_data, "line {}: '{}' has {} values, not {}", entry.line, keyword,
+         entry.words.size(), size);
 }
 
 std::optional<std::uint64_t> count_entry(const Entries& entries, const std::string& keyword) {
@@ -71,7 +72,8 @@ Columns parse_columns(const Entries& entries) {
             fail(ErrorCode::unsupported, "field '{}' has the unknown TYPE {} of SIZE {}", excerpt(names[i]),
                  excerpt(types.words[i]), size);
         }
-        columns.push_back({names[i], *type, require_number<std::size_t>(counts.words[i], counts.line, "count")});
+        columns.push_back(
+            {names[i], *type, require_number<std::size_t>(counts.words[i], counts.line, "count")});
     }
     return columns;
 }
@@ -103,7 +105,8 @@ Header read_header(InputFile& input, const Warn& warn) {
         header.details.pcd_width = *width;
         header.details.pcd_height = height;
     } else if (width) {
-        warn(fmt::format("WIDTH {} and HEIGHT {} disagree with POINTS {}, which is used", *width, height, *points));
+        warn(fmt::format("WIDTH {} and HEIGHT {} disagree with POINTS {}, which is used", *width, height,
+                         *points));
     }
 
     if (entries.contains("viewpoint")) {

@@ -14,12 +14,14 @@ constexpr std::uint64_t most_lzf_growth = 88;
 
 /// Reads a packed colour as its bytes. Beside separate channels, it is only their copy for display.
 Columns unpack_colour(const Columns& stored) {
-    bool has_channels = find_column(stored, "red") && find_column(stored, "green") && find_column(stored, "blue");
+    bool has_channels =
+        find_column(stored, "red") && find_column(stored, "green") && find_column(stored, "blue");
     const bool packed_is_copy = has_channels;
     Columns columns;
     for (const Column& column : stored) {
         const std::string name = lower_case(column.name);
-        const bool packed = (name == "rgb" || name == "rgba") && column.components == 1 && column.width() == 4;
+        const bool packed =
+            (name == "rgb" || name == "rgba") && column.components == 1 && column.width() == 4;
         if (packed && packed_is_copy && name == "rgb") continue;
         if (!packed || has_channels) {
             columns.push_back(column);
@@ -70,8 +72,9 @@ private:
         }
         record_size_ = pack_columns(header_.columns, *total_);
         if (!fits() || size > most_lzf_growth * packed_size) {
-            fail(ErrorCode::invalid_data, "the header claims {} points, which {} bytes packed into {} cannot be",
-                 *total_, size, packed_size);
+            fail(ErrorCode::invalid_data,
+                 "the header claims {} points, which {} bytes packed into {} cannot be", *total_, size,
+                 packed_size);
         }
         const std::string_view packed = input_.take(packed_size);
         block_.resize(size);

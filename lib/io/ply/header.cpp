@@ -77,7 +77,8 @@ Header read_header(InputFile& input) {
             has_format = true;
         } else if (keyword == "element") {
             const std::string name(take_word(text));
-            header.elements.push_back({name, require_number<std::uint64_t>(trim(text), line.number, "count")});
+            header.elements.push_back(
+                {name, require_number<std::uint64_t>(trim(text), line.number, "count")});
         } else if (keyword == "property" && !header.elements.empty()) {
             header.elements.back().properties.push_back(parse_property(text, line));
         } else if (!keyword.starts_with('#')) {

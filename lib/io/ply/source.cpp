@@ -32,7 +32,7 @@ Columns join_halves(Columns columns) {
         if (high.type == DataType::float32) continue;
         low.name = stem;
         low.type = high.type == DataType::int32 ? DataType::int64 : DataType::uint64;
-        high.name = skipped_name;
+        high.name = std::string(skipped_name);
     }
     return columns;
 }
@@ -43,7 +43,8 @@ public:
         : TableSource(InputFile(path), options), header_(read_header(input_)) {
         const auto is_vertex = [](const Element& element) { return lower_case(element.name) == "vertex"; };
         vertices_ = std::ranges::find_if(header_.elements, is_vertex);
-        if (vertices_ == header_.elements.end()) fail(ErrorCode::invalid_data, "there is no 'vertex' element");
+        if (vertices_ == header_.elements.end())
+            fail(ErrorCode::invalid_data, "there is no 'vertex' element");
         for (const Element& element : header_.elements) {
             input_.require_room(element.count, least_row_size(element, header_.ascii),
                                 &element == &*vertices_ ? "points" : excerpt(element.name) + " rows");
@@ -57,7 +58,8 @@ public:
         record_size_ = pack_rows(stored);
         TableDetails details;
         details.ply_comments = std::move(header_.comments);
-        set_columns(header_.big_endian ? stored : join_halves(stored), header_.big_endian, std::move(details));
+        set_columns(header_.big_endian ? stored : join_halves(stored), header_.big_endian,
+                    std::move(details));
         if (!options.coordinates_only) warn_of_what_is_left();
     }
 

@@ -35,7 +35,8 @@ std::size_t pack_columns(Columns& columns, std::size_t rows) {
 std::optional<std::size_t> find_column(const Columns& columns, std::string_view name) {
     auto found = std::ranges::find(columns, name, &Column::name);
     if (found == columns.end()) {
-        found = std::ranges::find(columns, name, [](const Column& column) { return lower_case(column.name); });
+        found =
+            std::ranges::find(columns, name, [](const Column& column) { return lower_case(column.name); });
     }
     if (found == columns.end()) return std::nullopt;
     return static_cast<std::size_t>(found - columns.begin());
@@ -56,7 +57,8 @@ std::array<std::size_t, 3> find_axes(const Columns& columns) {
 void check_column_names(const std::vector<std::string>& names, std::size_t available) {
     for (const std::string_view axis : axis_names) {
         if (std::ranges::count(names, axis, lower_case) == 1) continue;
-        fail(ErrorCode::invalid_argument, "the column names '{}' must hold {} once", fmt::join(names, ","), axis);
+        fail(ErrorCode::invalid_argument, "the column names '{}' must hold {} once", fmt::join(names, ","),
+             axis);
     }
     if (names.size() <= available) return;
     fail(ErrorCode::invalid_argument, "{} column names were given, but there are {} columns", names.size(),
@@ -97,7 +99,8 @@ RecordDecoder::RecordDecoder(const Columns& columns, bool big_endian, bool coord
     UniqueNames names;
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const Column& column = columns[i];
-        if (column.name == skipped_name || column.components == 0 || std::ranges::count(axes, i) > 0) continue;
+        if (column.name == skipped_name || column.components == 0 || std::ranges::count(axes, i) > 0)
+            continue;
         fields_.push_back(column);
         fields_.back().name = names.claim(column.name.empty() ? default_column_name(i) : column.name);
     }
@@ -124,7 +127,8 @@ void RecordDecoder::append(const char* block, std::size_t first, std::size_t cou
         double* target = &cloud.xyz[3 * rows + axis];
         visit_type(axes_[axis].type, [=, big_endian = big_endian_](auto zero) {
             for (std::size_t i = 0; i < count; ++i) {
-                target[3 * i] = static_cast<double>(load_value<decltype(zero)>(source + i * stride, big_endian));
+                target[3 * i] =
+                    static_cast<double>(load_value<decltype(zero)>(source + i * stride, big_endian));
             }
         });
     }
@@ -133,8 +137,8 @@ void RecordDecoder::append(const char* block, std::size_t first, std::size_t cou
         const std::size_t width = column.width();
         std::vector<std::byte>& bytes = cloud.fields[i].bytes;
         bytes.resize((rows + count) * width);
-        copy_strided(block + column.offset + first * column.stride, column.stride, &bytes[rows * width], width,
-                     width, count);
+        copy_strided(block + column.offset + first * column.stride, column.stride, &bytes[rows * width],
+                     width, width, count);
         if (!big_endian_) continue;
         const std::size_t size = size_of(column.type);
         for (std::size_t at = rows * width; at < bytes.size(); at += size) {

@@ -198,7 +198,8 @@ void InputFile::split_lines(std::size_t count, Continues continues) {
             end = find_break(text, after_break(text, end));
         }
         if (end - start > max_line_bytes) {
-            fail(ErrorCode::unsupported, "line {} is longer than the limit of {} bytes", number, max_line_bytes);
+            fail(ErrorCode::unsupported, "line {} is longer than the limit of {} bytes", number,
+                 max_line_bytes);
         }
         if (end + 1 >= text.size() && !ended_) break;  // the line, or its CRLF, may go on
         const std::string_view line = text.substr(start, end - start);

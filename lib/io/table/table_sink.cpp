@@ -49,8 +49,10 @@ template <class T>
 char* format_number(char* out, T value) {
     if constexpr (std::is_floating_point_v<T>) {
         if (std::isnan(value)) return std::copy_n("nan", 3, out);
-        // A large float32 gets all its digits, since readers that keep more precision would see another value.
-        if (std::abs(value) >= float32_is_coarse) return fmt::format_to(out, FMT_COMPILE("{}"), double{value});
+        // A large float32 gets all its digits, since readers that keep more precision would see another
+        // value.
+        if (std::abs(value) >= float32_is_coarse)
+            return fmt::format_to(out, FMT_COMPILE("{}"), double{value});
     }
     return fmt::format_to(out, FMT_COMPILE("{}"), +value);
 }
@@ -77,7 +79,8 @@ void TableSink::add(Column column, Fill fill) {
 }
 
 DataType TableSink::narrowest_coordinates(const Cloud& first) {
-    const bool narrow = table_details(first).float32_coordinates && std::ranges::all_of(first.xyz, fits_float32);
+    const bool narrow =
+        table_details(first).float32_coordinates && std::ranges::all_of(first.xyz, fits_float32);
     return narrow ? DataType::float32 : DataType::float64;
 }
 
@@ -86,7 +89,8 @@ void TableSink::add_coordinates(DataType type) {
         add({std::string(axis_names[axis]), type},
             [=](const Cloud& cloud, std::size_t begin, std::size_t end, char* target, std::size_t stride) {
                 const double* source = &cloud.xyz[3 * begin + axis];
-                if (type == DataType::float64) return copy_strided(source, 24, target, stride, 8, end - begin);
+                if (type == DataType::float64)
+                    return copy_strided(source, 24, target, stride, 8, end - begin);
                 for (std::size_t i = 0; i < end - begin; ++i) {
                     if (!fits_float32(source[3 * i])) {
                         fail(ErrorCode::invalid_argument,
@@ -105,10 +109,11 @@ void TableSink::add_field(const Cloud& first, std::size_t index) {
     const Field& layout = first.fields[index];
     const bool scaled = layout.scale != 1 || layout.offset != 0;
     const Column column{layout.name, scaled ? DataType::float64 : layout.type, layout.components};
-    add(column, [=, width = column.width()](const Cloud& cloud, std::size_t begin, std::size_t end, char* target,
-                                            std::size_t stride) {
+    add(column, [=, width = column.width()](const Cloud& cloud, std::size_t begin, std::size_t end,
+                                            char* target, std::size_t stride) {
         const Field& field = cloud.fields[index];
-        if (!scaled) return copy_strided(&field.bytes[begin * width], width, target, stride, width, end - begin);
+        if (!scaled)
+            return copy_strided(&field.bytes[begin * width], width, target, stride, width, end - begin);
         for (std::size_t row = begin; row < end; ++row, target += stride) {
             for (std::size_t i = 0; i < field.components; ++i) {
                 const double value = field.value(row, i);

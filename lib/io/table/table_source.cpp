@@ -101,7 +101,8 @@ bool TableSource::append_words(Cloud& cloud, std::size_t wanted, const Columns& 
     if (lines.empty()) return false;
     std::vector<Line> rows;
     rows.reserve(lines.size());
-    std::ranges::copy_if(lines, std::back_inserter(rows), [](const Line& line) { return line.text[0] != '#'; });
+    std::ranges::copy_if(lines, std::back_inserter(rows),
+                         [](const Line& line) { return line.text[0] != '#'; });
     block_.resize(rows.size() * record_size);
     for_line_pieces(rows.size(), [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) parse_words(rows[i], stored, &block_[i * record_size]);
@@ -138,8 +139,8 @@ void TableSource::widen_coordinates(Columns& stored) {
 
 void TableSource::warn_of_further_lines() {
     if (const std::optional<Line> line = input_.take_line(); line && line->text[0] != '#') {
-        options_.warn(fmt::format("line {} and on are beyond what the header counts, and are not read",
-                                  line->number));
+        options_.warn(
+            fmt::format("line {} and on are beyond what the header counts, and are not read", line->number));
     }
 }
 

@@ -45,7 +45,8 @@ std::string core_word(const std::string& heading) {
 }  // namespace
 
 std::size_t NamedAxes::found() const {
-    return static_cast<std::size_t>(std::ranges::count(columns, true, &std::optional<std::size_t>::has_value));
+    return static_cast<std::size_t>(
+        std::ranges::count(columns, true, &std::optional<std::size_t>::has_value));
 }
 
 NamedAxes find_named_axes(const std::vector<std::string>& headings) {

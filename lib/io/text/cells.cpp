@@ -29,6 +29,16 @@ std::size_t leading_digits(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
 }
 
+/// As in #N/A, #DIV/0!, #NAME? or #WERT!, which a spreadsheet saves for a formula that failed.
+bool starts_with_error_value(std::string_view line) {
+    if (!line.starts_with('#')) return false;
+    const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+    const bool marked = end != none && end > 1 && (line[end] == '!' || line[end] == '?');
+    // A remark such as "#NOTE! Heights in feet" has no digits.
+    return (marked || line.starts_with("#N/A")) &&
+           std::ranges::any_of(line.substr(std::min(end, line.size())), is_digit);
+}
+
 }  // namespace
 
 void split_cells(std::string_view row, char delimiter, Cells& cells) {
@@ -57,7 +67,7 @@ void split_cells(std::string_view row, char delimiter, Cells& cells) {
 std::optional<std::string_view> comment_text(std::string_view line) {
     line = trim(line);
     if (line.starts_with("//")) return line.substr(2);
-    if (line.starts_with("#N/A")) return std::nullopt;
+    if (starts_with_error_value(line)) return std::nullopt;
     if (line.starts_with('#') || line.starts_with('%')) return line.substr(1);
     return std::nullopt;
 }

@@ -28,7 +28,16 @@ bool tabs_are_blanks(std::span<const Line> lines) {
 
 bool looks_like_point(const Cells& cells) {
     std::size_t numbers = 0;
-    return std::ranges::any_of(cells, [&](std::string_view cell) { return is_number(cell) && ++numbers == 3; });
+    return std::ranges::any_of(cells,
+                               [&](std::string_view cell) { return is_number(cell) && ++numbers == 3; });
+}
+
+bool resembles_row(std::string_view line) {
+    Cells cells;
+    return std::ranges::any_of(delimiters, [&](char delimiter) {
+        split_cells(line, delimiter, cells);
+        return cells.size() >= 3 && is_number(cells[1]) && is_number(cells[2]);
+    });
 }
 
 char find_delimiter(std::span<const Line> lines) {
@@ -69,7 +78,8 @@ NumberStyle find_number_style(std::span<const Line> rows, char delimiter, const 
                 const std::size_t mark = cell.find_first_of(".,");
                 if (mark == std::string_view::npos) {
                     spaced = spaced || !parse_cell(cell, {});
-                } else if (Line& doubtful = (cell[mark] == '.' ? point : comma).doubtful; doubtful.number == 0) {
+                } else if (Line& doubtful = (cell[mark] == '.' ? point : comma).doubtful;
+                           doubtful.number == 0) {
                     doubtful = {cell, row.number};
                 }
                 continue;
@@ -88,10 +98,12 @@ NumberStyle find_number_style(std::span<const Line> rows, char delimiter, const 
     const auto [cell, line] = comma.doubtful;
     if (point.doubtful.number != 0) {
         fail(ErrorCode::invalid_data,
-             "line {}: '{}' beside '{}' leaves the decimal mark in doubt; save numbers without thousands marks",
+             "line {}: '{}' beside '{}' leaves the decimal mark in doubt; save numbers without thousands "
+             "marks",
              line, cell, point.doubtful.text);
     }
-    if (delimiter != ';') warn(fmt::format("line {}: the comma in '{}' is read as a decimal mark", line, cell));
+    if (delimiter != ';')
+        warn(fmt::format("line {}: the comma in '{}' is read as a decimal mark", line, cell));
     return {',', spaced};
 }
 

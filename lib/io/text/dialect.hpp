@@ -14,6 +14,9 @@ constexpr std::string_view delimiters = ";\t|, ";
 /// Whether the cells hold three numbers or more.
 bool looks_like_point(const Cells& cells);
 
+/// Whether, under some delimiter, the line has three cells or more, and numbers in the second and third.
+bool resembles_row(std::string_view line);
+
 /// The delimiter under which the most lines look like points.
 char find_delimiter(std::span<const Line> lines);
 

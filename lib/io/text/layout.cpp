@@ -72,7 +72,8 @@ std::vector<Survey> survey_columns(const std::vector<Line>& rows, const Layout& 
     Cells cells;
     for (const Line& row : rows) {
         split_cells(row.text, layout.delimiter, cells);
-        for (std::size_t i = 0; i < std::min(width, cells.size()); ++i) surveys[i].add(cells[i], layout.style);
+        for (std::size_t i = 0; i < std::min(width, cells.size()); ++i)
+            surveys[i].add(cells[i], layout.style);
     }
     return surveys;
 }
@@ -84,14 +85,16 @@ Axes guess_axes(const std::vector<Survey>& surveys, const Line& first, const War
         if (surveys[i].is_numeric()) numeric.push_back(i);
     }
     if (numeric.size() < 3 || numeric[2] - numeric[0] != 2) {
-        fail(ErrorCode::invalid_data, "line {}: '{}' has no three adjacent columns of numbers in one style; {}",
-             first.number, excerpt(first.text), advice);
+        fail(ErrorCode::invalid_data,
+             "line {}: '{}' has no three adjacent columns of numbers in one style; {}", first.number,
+             excerpt(first.text), advice);
     }
     const Survey& leading = surveys[numeric[0]];
-    const bool coordinates_follow = numeric.size() > 3 && !(surveys[numeric[1]].whole && surveys[numeric[2]].whole);
+    const bool coordinates_follow =
+        numeric.size() > 3 && !(surveys[numeric[1]].whole && surveys[numeric[2]].whole);
     if (leading.whole && leading.rising && leading.numbers > 1 && coordinates_follow) {
-        fail(ErrorCode::invalid_data, "line {}: column {} of '{}' may be a point number or x; {}", first.number,
-             numeric[0] + 1, excerpt(first.text), advice);
+        fail(ErrorCode::invalid_data, "line {}: column {} of '{}' may be a point number or x; {}",
+             first.number, numeric[0] + 1, excerpt(first.text), advice);
     }
     if (numeric[0] > 0 && surveys[0].is_text()) {
         warn(fmt::format("columns {} to {} are read as x, y and z; if that is wrong, {}", numeric[0] + 1,
@@ -135,7 +138,8 @@ Axes choose_axes(const Preamble& preamble, const std::vector<Survey>& surveys, c
         if (preamble.header) {
             options.warn(fmt::format("line {} names no axes, so '{}', '{}' and '{}' are read as x, y and z",
                                      preamble.header->number, excerpt(preamble.headings.at(axes[0])),
-                                     excerpt(preamble.headings.at(axes[1])), excerpt(preamble.headings.at(axes[2]))));
+                                     excerpt(preamble.headings.at(axes[1])),
+                                     excerpt(preamble.headings.at(axes[2]))));
         }
         return axes;
     }
@@ -157,8 +161,8 @@ void choose_columns(std::vector<std::string> names, const std::vector<Survey>& s
     for (std::size_t i = 0; i < names.size() && !layout.ends_in_text; ++i) {
         if (layout.columns[i].components > 0) continue;
         const Survey survey = i < surveys.size() ? surveys[i] : Survey{};
-        layout.ends_in_text =
-            layout.delimiter == blanks && survey.is_text() && i + 1 >= named && i > std::ranges::max(layout.axes);
+        layout.ends_in_text = layout.delimiter == blanks && survey.is_text() && i + 1 >= named &&
+                              i > std::ranges::max(layout.axes);
         if (names[i] == skipped_name || (names[i].empty() && survey.numbers + survey.texts == 0)) continue;
         const std::string name = names[i].empty() ? default_column_name(i) : names[i];
         if (i < surveys.size() && !survey.is_text()) {
@@ -176,8 +180,9 @@ void require_empty_table(std::span<const Line> lines, const Preamble& preamble) 
     if (preamble.header) return;
     for (const Line& line : lines) {
         if (comment_text(line.text)) continue;
-        fail(ErrorCode::invalid_data, "line {}: '{}' is not a point, and none of the first {} lines has 3 numbers",
-             line.number, excerpt(line.text), lines.size());
+        fail(ErrorCode::invalid_data,
+             "line {}: '{}' is not a point, and none of the first {} lines has 3 numbers", line.number,
+             excerpt(line.text), lines.size());
     }
 }
 
@@ -189,7 +194,13 @@ char header_delimiter(const Preamble& preamble) {
 
 }  // namespace
 
+void require_closed_quotes(const Line& line) {
+    if (ends_inside_quotes(line.text))
+        fail(ErrorCode::invalid_data, "line {}: a quote is never closed", line.number);
+}
+
 Layout find_layout(std::span<const Line> lines, const ReadOptions& options) {
+    for (const Line& line : lines) require_closed_quotes(line);
     Layout layout{.delimiter = find_delimiter(lines)};
     std::size_t width = usual_width(point_rows(lines, layout.delimiter), layout.delimiter);
     require_few_values(width);

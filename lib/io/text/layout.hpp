@@ -22,6 +22,8 @@ struct Layout {
     bool degrees = false;
 };
 
+void require_closed_quotes(const Line& line);
+
 /// Works the layout out from a file's first lines, or throws where they leave it in doubt.
 Layout find_layout(std::span<const Line> lines, const ReadOptions& options);
 

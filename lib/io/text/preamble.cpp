@@ -16,7 +16,8 @@ std::vector<std::string> split_headings(std::string_view line, char delimiter) {
     if (comment && !comment->starts_with(delimiter == blanks ? '\0' : delimiter)) {
         line = *comment;
         const std::size_t colon = line.find(": ");  // as in "# columns: x y z"
-        if (colon < line.find_first_of(delimiters, line.find_first_not_of(' '))) line.remove_prefix(colon + 1);
+        if (colon < line.find_first_of(delimiters, line.find_first_not_of(' ')))
+            line.remove_prefix(colon + 1);
     }
     Cells cells;
     split_cells(line, delimiter, cells);
@@ -38,7 +39,8 @@ std::vector<std::string> split_headings(std::string_view line, char delimiter) {
 }
 
 /// The headings of a line that names all three axes. It need not use the delimiter of the rows.
-std::optional<std::vector<std::string>> axis_headings(std::string_view line, char delimiter, std::size_t width) {
+std::optional<std::vector<std::string>> axis_headings(std::string_view line, char delimiter,
+                                                      std::size_t width) {
     for (const char candidate : delimiter + std::string(delimiters)) {
         std::vector<std::string> headings = split_headings(line, candidate);
         if (headings.size() < 3) continue;
@@ -61,7 +63,9 @@ bool is_row(const Cells& cells, bool after_header, std::size_t width) {
         return is_number(cell) || (cell.size() > 1 && is_missing(cell));
     };
     const auto values = std::ranges::count_if(cells, is_value);
-    if (after_header) return values >= 1;
+    // CloudCompare can put the number of points on a line of its own.
+    const bool is_count = cells.size() == 1 && std::ranges::all_of(cells[0], is_digit);
+    if (after_header) return values >= 1 && !is_count;
     return values >= 2 && (is_value(cells[0]) || cells.size() == width);
 }
 
@@ -94,6 +98,8 @@ Preamble find_preamble(std::span<const Line> lines, char delimiter, std::size_t 
     for (; preamble.lines < lines.size(); ++preamble.lines) {
         const Cells& row = split_row(preamble.lines);
         if (looks_like_point(row) || is_row(row, names_axes, width)) break;
+        const std::string_view text = trim(lines[preamble.lines].text);
+        if (is_number(text.substr(0, text.find_first_of(delimiters))) && resembles_row(text)) break;
         if (names_axes || std::ranges::count_if(row, std::not_fn(is_missing)) < 2) continue;
         std::vector<std::string> headings = split_headings(lines[preamble.lines].text, delimiter);
         if (headings.size() != width || std::ranges::any_of(row, is_number)) continue;

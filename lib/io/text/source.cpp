@@ -3,6 +3,7 @@
 #include "core/visit_type.hpp"
 #include "io/array/array.hpp"
 #include "io/table/table_source.hpp"
+#include "io/text/dialect.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/text.hpp"
 
@@ -11,12 +12,43 @@ namespace {
 
 constexpr std::size_t sample_lines = 1000;
 
-/// What became of a line. The later ones are points that deserve a warning.
-enum class Outcome : unsigned char { no_point, point, extra_text, bad_field, missing_coordinate };
+/// What became of a line. From `point` on, it is one.
+enum class Outcome : unsigned char {
+    no_point,
+    row_in_comment,
+    point,
+    extra_text,
+    bad_field,
+    missing_coordinate
+};
+
+/// Why the user should hear of such a line, or nothing.
+std::string_view cause_for_warning(Outcome outcome) {
+    switch (outcome) {
+        case Outcome::row_in_comment:
+            return "looks like a point, but starts with # and so is a comment";
+        case Outcome::extra_text:
+            return "ends in text, which is not read";
+        case Outcome::bad_field:
+            return "has a field that is not a number, and gets NaN";
+        case Outcome::missing_coordinate:
+            return "lacks a coordinate, so the point is invalid";
+        default:
+            return {};
+    }
+}
+
+/// A row can start with # by accident: a point named #12, or the ##### of a column that was too narrow.
+Outcome judge_comment(std::string_view line) {
+    line = trim(line);
+    const bool glued = line.size() > 1 && line[0] == '#' && !is_blank(line[1]);
+    return glued && resembles_row(line) ? Outcome::row_in_comment : Outcome::no_point;
+}
 
 void refuse_other_formats(std::string_view start) {
     if (start.starts_with("ply\n") || start.starts_with("ply\r") || start.starts_with("# .PCD")) {
-        fail(ErrorCode::invalid_data, "this is a {} file, not delimited text", start[0] == 'p' ? "PLY" : "PCD");
+        fail(ErrorCode::invalid_data, "this is a {} file, not delimited text",
+             start[0] == 'p' ? "PLY" : "PCD");
     }
     if (start.find('\0') != std::string_view::npos) {
         fail(ErrorCode::invalid_data, "this is not text: it holds zero bytes");
@@ -25,8 +57,9 @@ void refuse_other_formats(std::string_view start) {
 
 /// Empty rows, rules such as "---", and the mark with which DOS ends a file.
 bool is_filler(const Cells& cells) {
-    return std::ranges::all_of(
-        cells, [](std::string_view cell) { return cell.find_first_not_of("-= \x1A") == std::string_view::npos; });
+    return std::ranges::all_of(cells, [](std::string_view cell) {
+        return cell.find_first_not_of("-= \x1A") == std::string_view::npos;
+    });
 }
 
 class TextSource final : public TableSource {
@@ -36,6 +69,8 @@ public:
         refuse_other_formats(input_.peek(256));
         const std::vector<Line>& lines = input_.peek_lines(sample_lines, ends_inside_quotes);
         layout_ = find_layout(lines, options);
+        for (const Line& line : std::span(lines).first(layout_.preamble_lines))
+            warn_once(judge_comment(line.text), line);
         if (layout_.preamble_lines > 0) input_.skip_through(lines[layout_.preamble_lines - 1]);
         for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
             Column& column = layout_.columns[i];
@@ -48,21 +83,25 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_axis(std::size_t column) const { return std::ranges::count(layout_.axes, column) > 0; }
+    [[nodiscard]] bool is_axis(std::size_t column) const {
+        return std::ranges::count(layout_.axes, column) > 0;
+    }
 
     bool append_block(Cloud& cloud, std::size_t wanted) override {
-        const std::vector<Line>& lines = input_.peek_lines(lines_in_block(wanted, record_size_), ends_inside_quotes);
+        const std::vector<Line>& lines =
+            input_.peek_lines(lines_in_block(wanted, record_size_), ends_inside_quotes);
         if (lines.empty()) return false;
         block_.resize(lines.size() * record_size_);
         std::vector<Outcome> outcomes(lines.size());
         for_line_pieces(lines.size(), [&](std::size_t begin, std::size_t end) {
             Cells cells;
-            for (std::size_t i = begin; i < end; ++i) outcomes[i] = parse(lines[i], cells, &block_[i * record_size_]);
+            for (std::size_t i = begin; i < end; ++i)
+                outcomes[i] = parse(lines[i], cells, &block_[i * record_size_]);
         });
         std::size_t rows = 0;
         for (std::size_t i = 0; i < lines.size(); ++i) {
-            if (outcomes[i] == Outcome::no_point) continue;
             if (outcomes[i] != Outcome::point) warn_once(outcomes[i], lines[i]);
+            if (outcomes[i] < Outcome::point) continue;
             if (rows != i) std::memcpy(&block_[rows * record_size_], &block_[i * record_size_], record_size_);
             ++rows;
         }
@@ -72,7 +111,7 @@ private:
     }
 
     Outcome parse(const Line& line, Cells& cells, char* record) const {
-        if (!is_digit(line.text[0]) && comment_text(line.text)) return Outcome::no_point;
+        if (!is_digit(line.text[0]) && comment_text(line.text)) return judge_comment(line.text);
         split_cells(line.text, layout_.delimiter, cells);
         if (is_filler(cells) || repeats_header(line.text)) return Outcome::no_point;
         Outcome outcome = check_width(line, cells);
@@ -104,13 +143,11 @@ private:
         const std::size_t width = layout_.columns.size();
         std::size_t extra = width;
         while (extra < cells.size() && cells[extra].empty()) ++extra;
+        require_closed_quotes(line);
         if (cells.size() >= least_cells_) {
-            if (extra >= cells.size() || layout_.ends_in_text) {
-                if (!ends_inside_quotes(line.text)) return Outcome::point;
-                fail(ErrorCode::invalid_data, "line {}: a quote is never closed", line.number);
-            }
+            if (extra >= cells.size() || layout_.ends_in_text) return Outcome::point;
             const bool free_form = layout_.header.empty() || layout_.delimiter == blanks;
-            if (free_form && !is_number(cells[extra]) && !ends_inside_quotes(line.text)) return Outcome::extra_text;
+            if (free_form && !is_number(cells[extra])) return Outcome::extra_text;
         }
         fail(ErrorCode::invalid_data, "line {}: '{}' has {} cells, but the other rows have {}", line.number,
              excerpt(line.text), cells.size(), width);
@@ -119,17 +156,16 @@ private:
     [[nodiscard]] Outcome judge_bad_cell(const Line& line, std::string_view cell, std::size_t column) const {
         if (is_missing(cell)) return is_axis(column) ? Outcome::missing_coordinate : Outcome::point;
         if (!is_axis(column)) return Outcome::bad_field;
-        fail(ErrorCode::invalid_data, "line {}: {} is '{}', which {}", line.number, layout_.columns[column].name,
-             excerpt(cell),
-             is_number(cell) ? "has other decimal or thousands marks than the first rows" : "is not a number");
+        fail(
+            ErrorCode::invalid_data, "line {}: {} is '{}', which {}", line.number,
+            layout_.columns[column].name, excerpt(cell),
+            is_number(cell) ? "has other decimal or thousands marks than the first rows" : "is not a number");
     }
 
     void warn_once(Outcome outcome, const Line& line) {
-        if (std::ranges::count(warned_, outcome) > 0) return;
+        const std::string_view cause = cause_for_warning(outcome);
+        if (cause.empty() || std::ranges::count(warned_, outcome) > 0) return;
         warned_.push_back(outcome);
-        const char* cause = outcome == Outcome::extra_text  ? "ends in text, which is not read"
-                            : outcome == Outcome::bad_field ? "has a field that is not a number, and gets NaN"
-                                                            : "lacks a coordinate, so the point is invalid";
         options_.warn(fmt::format("line {}: '{}' {}; later such lines are not reported", line.number,
                                   excerpt(line.text), cause));
     }
@@ -144,7 +180,8 @@ private:
 
 std::unique_ptr<Source> open_source(const std::filesystem::path& path, const ReadOptions& options) {
     InputFile input(path);
-    if (input.peek(array::npy_magic.size()) == array::npy_magic) {  // standard input has no extension to say so
+    if (input.peek(array::npy_magic.size()) ==
+        array::npy_magic) {  // standard input has no extension to say so
         return array::open_npy_input(std::move(input), options);
     }
     return std::make_unique<TextSource>(std::move(input), options);
