@@ -26,7 +26,8 @@ void check_corner(const Vector3& corner, const std::string& listed) {
 
 }  // namespace
 
-TEST_CASE("every real file gives the count and box of the manifest" * doctest::skip(no_real_data())) {
+TEST_CASE("every real file gives the count and box of the manifest, and its units survive" *
+          doctest::skip(no_real_data())) {
     const Names extensions{".las", ".laz", ".ply", ".pcd", ".xyz", ".csv",
                            ".txt", ".tsv", ".asc", ".npy", ".bin"};
     std::istringstream manifest(load(real_data() / "MANIFEST.tsv"));
@@ -52,6 +53,19 @@ TEST_CASE("every real file gives the count and box of the manifest" * doctest::s
         extent.add(cloud.points());
         check_corner(extent.box.min, cells[7]);
         check_corner(extent.box.max, cells[8]);
+        for (const char* name : {"a.ply", "a.pcd"}) {
+            Notices notices;
+            const Crs kept =
+                read_as(name, written_as(name, {.crs = cloud.crs}, {.warn = notices.sink()})).crs;
+            if (cloud.crs.wkt.empty() && notices.hold("CRS")) continue;  // a unit alone has no WKT
+            CHECK(kept.geographic == cloud.crs.geographic);
+            CHECK(kept.metres_per_unit.has_value() == cloud.crs.metres_per_unit.has_value());
+            for (std::size_t axis = 0; axis < 3 && kept.metres_per_unit && cloud.crs.metres_per_unit;
+                 ++axis) {
+                CHECK((*kept.metres_per_unit)[axis] ==
+                      doctest::Approx((*cloud.crs.metres_per_unit)[axis]).epsilon(1e-9));
+            }
+        }
         ++checked;
     }
     CHECK(checked > 0);

@@ -91,8 +91,8 @@ TEST_CASE("tables: an empty cloud, and invalid points") {
         CHECK(read_as(target.name, written_as(target.name, {}, options)).size() == 0);
         CHECK(read_as(target.name, written_as(target.name, projected_cloud().select({}), options)).size() ==
               0);
-        const Cloud again =
-            read_as(target.name, written_as(target.name, {.xyz = {NAN, -INFINITY, NAN}}, options));
+        const Cloud again = read_as(
+            target.name, written_as(target.name, {.xyz = {std::nan(""), -HUGE_VAL, std::nan("")}}, options));
         REQUIRE(again.size() == 1);
         CHECK(std::isnan(again.xyz[0]));
         CHECK(again.xyz[1] == -INFINITY);
@@ -162,6 +162,18 @@ TEST_CASE("tables: a CRS is stored, or its loss is reported") {
         const bool stores = target.name == "a.ply" || target.name == "a.pcd";
         CHECK(again.crs.wkt == (stores ? cloud.crs.wkt : ""));
         CHECK(notices.hold("CRS") == !stores);
+        if (stores) CHECK(again.crs.metres_per_unit == Vector3{0.3048, 0.3048, 0.3048});
+    }
+}
+
+TEST_CASE("tables: a damaged CRS gives a warning, and the points") {
+    for (const char* name : {"a.ply", "a.pcd"}) {
+        Notices notices;
+        const std::string file = written_as(name, {.xyz = {1, 2, 3}, .crs = {.wkt = "PROJCS[\"cut"}});
+        const Cloud cloud = read_as(name, file, {.warn = notices.sink()});
+        CHECK(cloud.xyz == Numbers{1, 2, 3});
+        CHECK(cloud.crs.wkt == "");
+        CHECK(notices.hold("CRS"));
     }
 }
 

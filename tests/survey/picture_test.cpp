@@ -107,7 +107,7 @@ TEST_CASE("stray and invalid points change the caption and nothing else") {
     check_with({east + 600, north, 0}, 1, 3);
     check_with({1.7e308, -1.7e308, 0}, 1, 1);
     check_with({east + 85, north + 40, no_value}, 1, 50);
-    check_with({infinity, north, 0}, 1, 50);
+    check_with({HUGE_VAL, north, 0}, 1, 50);
     check_with({east + 85, north + 40, 30}, no_value, 50);
 }
 

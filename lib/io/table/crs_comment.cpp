@@ -1,5 +1,6 @@
 #include "io/table/crs_comment.hpp"
 
+#include "io/crs/crs.hpp"
 #include "io/table/words.hpp"
 
 namespace pointcl::io {
@@ -38,8 +39,12 @@ bool CrsComments::add(std::string_view comment) {
 }
 
 Crs CrsComments::crs(const Warn& warn) const {
-    (void)warn;
-    return {.wkt = wkt_};
+    try {
+        return crs_from_wkt(wkt_);
+    } catch (const Error& error) {
+        warn(fmt::format("the CRS in the header's comments is ignored: {}", error.what()));
+        return {};
+    }
 }
 
 }  // namespace pointcl::io

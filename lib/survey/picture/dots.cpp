@@ -73,7 +73,8 @@ public:
                 const int square = (x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y);
                 if (spot.opacity == ink::opacities && square >= spot.square) continue;
                 const float cover = radius + 0.5F - std::sqrt(static_cast<float>(square));
-                const int opacity = std::min(static_cast<int>(cover * ink::opacities + 0.5F), ink::opacities);
+                const int opacity =
+                    std::min(static_cast<int>(std::lround(cover * ink::opacities)), ink::opacities);
                 if (opacity <= 0) continue;
                 // Where dots overlap, their edges add up and the nearest gives the colour.
                 spot.opacity = static_cast<std::uint8_t>(std::min(spot.opacity + opacity, ink::opacities));

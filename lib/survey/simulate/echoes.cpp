@@ -11,9 +11,9 @@ constexpr double dead_zone = 1.5;            // the receiver cannot part two lea
 constexpr double chance_to_pass_leaf = 0.7;  // that enough of the beam goes on to give another echo
 
 template <class Stored, class Member>
-Field column(std::string name, std::span<const Echo> echoes, Member Echo::*member) {
+Field column(const char* name, std::span<const Echo> echoes, Member Echo::*member) {
     static_assert(sizeof(Stored) == sizeof(Member));
-    Field field{.name = std::move(name), .type = data_type_of<Stored>()};
+    Field field{.name = name, .type = data_type_of<Stored>()};
     field.bytes.resize(echoes.size() * sizeof(Stored));
     std::byte* next = field.bytes.data();
     for (const Echo& echo : echoes) {
