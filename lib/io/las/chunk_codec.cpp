@@ -176,11 +176,15 @@ private:
          chunk.points);
 }
 
+std::size_t layer_count(const LazLayout& layout) {
+    const FormatParts& parts = parts_of(layout.format);
+    return 9 + (parts.colour != 0) + (parts.infrared != 0) + (parts.wave_packet != 0) + layout.record_size -
+           parts.extra_bytes;
+}
+
 /// A layered chunk states its count and the size of each layer, and LASzip allocates whatever it says.
 void check_layers(const LazLayout& layout, const InputFile& file, const Chunk& chunk) {
-    const FormatParts& parts = parts_of(layout.format);
-    const std::size_t layers = 9 + (parts.colour != 0) + (parts.infrared != 0) + (parts.wave_packet != 0) +
-                               layout.record_size - parts.extra_bytes;
+    const std::size_t layers = layer_count(layout);
     const Bytes sizes =
         file.read(chunk.start + layout.record_size, 4 * (1 + layers), "the compressed points");
     std::uint64_t total = layout.record_size + sizes.size();
@@ -192,6 +196,12 @@ void check_layers(const LazLayout& layout, const InputFile& file, const Chunk& c
 
 void require_laszip() {}
 
+void check_laz_record_size(std::size_t size) {
+    constexpr std::size_t limit = 8192;
+    if (size > limit)
+        fail(ErrorCode::unsupported, "a point takes {} bytes; the limit for LAZ is {}", size, limit);
+}
+
 LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chunk_points) {
     const Laszip laszip;
     laszip.prepare_to_write(format, record_size, chunk_points);
@@ -201,6 +211,10 @@ LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chu
     const std::size_t head_size = Record::make(laszip_record, "", {}).head.size();
     const ByteSpan payload = std::as_bytes(std::span(vlr, size)).subspan(head_size);
     return {format, record_size, Record::make(laszip_record, "LASzip", payload)};
+}
+
+std::size_t least_chunk_bytes(const LazLayout& layout) {
+    return layout.record_size + (layout.format >= first_extended_format ? 4 * (1 + layer_count(layout)) : 0);
 }
 
 Bytes encode_chunk(const LazLayout& layout, ByteSpan records) {

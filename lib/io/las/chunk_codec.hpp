@@ -9,13 +9,14 @@
 /// so chunks can be coded side by side and it never parses a user's header.
 namespace pointcl::io::las {
 
-/// LASzip keeps several kilobytes of models for each byte of a record.
-constexpr std::size_t max_laz_record_size = 8192;
+/// Refuses very long records, since LASzip keeps several kilobytes of models for each of their bytes.
+void check_laz_record_size(std::size_t size);
 
 /// The payload of the LASzip VLR.
 namespace laszip_vlr {
 constexpr Slot<std::uint16_t> compressor{0};
 constexpr Slot<std::uint32_t> chunk_points{12};
+constexpr Slot<std::int64_t> trailing_records{16};  // an index that LAStools appended; else -1
 constexpr Slot<std::uint16_t> item_count{32};
 constexpr std::size_t items_at = 34;
 
@@ -34,6 +35,9 @@ struct LazLayout {
 };
 
 LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chunk_points);
+
+/// A smaller chunk holds no point.
+std::size_t least_chunk_bytes(const LazLayout& layout);
 
 /// Compresses at most one chunk's worth of records.
 Bytes encode_chunk(const LazLayout& layout, ByteSpan records);

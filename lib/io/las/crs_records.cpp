@@ -26,18 +26,6 @@ GeoKeys geo_keys(const Metadata& las) {
             values_in<char>(las, geo_text_record)};
 }
 
-void upgrade_to_1_4(Metadata& las) {
-    const auto old_size = static_cast<std::ptrdiff_t>(header::size_of_version(las.minor_version()));
-    // Anything after the standard header is the producer's own, and moves behind the new fields.
-    Bytes bytes(las.header.begin(), las.header.begin() + old_size);
-    bytes.resize(header::size_of_version(4));
-    append(bytes, ByteSpan(las.header).subspan(static_cast<std::size_t>(old_size)));
-    bytes.resize(std::min<std::size_t>(bytes.size(), UINT16_MAX));
-    header::minor_version.set(bytes, 4);
-    header::size.set(bytes, static_cast<std::uint16_t>(bytes.size()));
-    las.header = std::move(bytes);
-}
-
 }  // namespace
 
 Crs read_crs(const Metadata& las, const Warn& warn) {

@@ -127,6 +127,7 @@ void write_extras(Metadata& las, const std::vector<Extra>& extras) {
     if (descriptors == all_descriptors(las)) return;
     std::erase_if(las.records, [](const Record& record) { return record.is(extra_bytes_record); });
     if (descriptors.empty()) return;
+    upgrade_to_1_4(las);  // which defines this VLR; PDAL passes over it in older versions
     las.records.push_back(Record::make(extra_bytes_record, "Extra bytes", descriptors));
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include "core/fail.hpp"
 
 namespace pointcl::io::las {
 namespace {
@@ -11,6 +11,7 @@ namespace {
 constexpr int fewest_decimals = 2;
 constexpr int most_decimals = 9;
 constexpr int decimals_without_warning = 3;
+constexpr double greatest_reach = 1e300;  // beyond it, a grid's far end overflows a double
 
 /// How far from the offset later batches may go, when nothing says where they lie.
 double guess_reach(double half_width, bool degrees) {
@@ -56,6 +57,11 @@ Grid choose_grid(const Cloud& first, const Box& box, bool only_batch, const Writ
         const double half_width = box.min == box.max ? 0 : std::ranges::max(reach);
         reach[0] = reach[1] = guess_reach(first.crs.geographic ? reach[0] : half_width, first.crs.geographic);
         reach[2] = guess_reach(first.crs.geographic ? 0 : half_width, false);
+    }
+
+    if (std::ranges::max(reach) > greatest_reach) {
+        fail(ErrorCode::unsupported, "the points lie too far apart for LAS: up to {:g} from their centre",
+             std::ranges::max(reach));
     }
 
     const int wanted = only_batch ? decimals_in_use(first) : most_decimals;

@@ -6,8 +6,8 @@ namespace {
 
 [[noreturn]] void refuse() {
     fail(ErrorCode::unsupported,
-         "LAZ needs LASzip, which this build lacks: install it (liblaszip-dev, or laszip from conda-forge) "
-         "and build pointcl again");
+         "LAZ needs LASzip, which this build lacks: install it (liblaszip-dev where your system has it, else "
+         "laszip from conda-forge) and build pointcl again");
 }
 
 }  // namespace

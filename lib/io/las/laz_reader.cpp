@@ -49,10 +49,7 @@ LazLayout read_layout(const Metadata& las) {
         fail(ErrorCode::invalid_data, "the LASzip VLR does not describe point format {} in {} bytes",
              las.format(), las.record_size());
     }
-    if (las.record_size() > max_laz_record_size) {
-        fail(ErrorCode::unsupported, "a point takes {} bytes; the limit for LAZ is {}", las.record_size(),
-             max_laz_record_size);
-    }
+    check_laz_record_size(las.record_size());
     return {las.format(), las.record_size(), *description};
 }
 
@@ -69,7 +66,8 @@ std::uint64_t find_table(const InputFile& file, const Metadata& las) {
     return start;
 }
 
-std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const Bytes& vlr) {
+std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const LazLayout& layout) {
+    const Bytes& vlr = layout.description.payload;
     if (laszip_vlr::compressor.get(vlr) == laszip_vlr::one_stream) {
         return {{las.points_start(), las.points_end(file) - las.points_start(), las.count()}};
     }
@@ -90,7 +88,7 @@ std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const
     for (Chunk& chunk : chunks) {
         if (!varying) chunk.points = std::min<std::uint64_t>(fixed_points, las.count() - points);
         // Past the header's count, a chunk with compressed points would be lost in silence.
-        if (!varying && chunk.points == 0 && chunk.bytes > 4 * las.record_size()) agrees = false;
+        if (!varying && chunk.points == 0 && chunk.bytes >= least_chunk_bytes(layout)) agrees = false;
         chunk.start = position;
         position += chunk.bytes;
         points += chunk.points;
@@ -109,7 +107,7 @@ public:
     LazReader(const InputFile& file, const Metadata& las, bool coordinates_only)
         : file_(file),
           layout_(read_layout(las)),
-          chunks_(read_chunks(file, las, layout_.description.payload)),
+          chunks_(read_chunks(file, las, layout_)),
           window_points_(window_bytes / layout_.record_size),
           coordinates_only_(coordinates_only) {}
 

@@ -1,4 +1,3 @@
-#include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "io/las/chunk_codec.hpp"
 #include "io/las/records.hpp"
@@ -68,10 +67,7 @@ private:
 }  // namespace
 
 std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size) {
-    if (record_size > max_laz_record_size) {
-        fail(ErrorCode::unsupported, "a point takes {} bytes; the limit for LAZ is {}", record_size,
-             max_laz_record_size);
-    }
+    check_laz_record_size(record_size);
     return std::make_unique<ChunkedWriter>(file, format, record_size);
 }
 

@@ -180,6 +180,18 @@ const Record* Metadata::find(const RecordKind& kind) const {
     return found == records.end() ? nullptr : &*found;
 }
 
+void upgrade_to_1_4(Metadata& las) {
+    const auto old_size = static_cast<std::ptrdiff_t>(header::size_of_version(las.minor_version()));
+    // Anything after the standard header is the producer's own, and moves behind the new fields.
+    Bytes bytes(las.header.begin(), las.header.begin() + old_size);
+    bytes.resize(header::size_of_version(4));
+    append(bytes, ByteSpan(las.header).subspan(static_cast<std::size_t>(old_size)));
+    bytes.resize(std::min<std::size_t>(bytes.size(), UINT16_MAX));
+    header::minor_version.set(bytes, 4);
+    header::size.set(bytes, static_cast<std::uint16_t>(bytes.size()));
+    las.header = std::move(bytes);
+}
+
 Metadata read_metadata(const std::shared_ptr<const InputFile>& file, const Warn& warn) {
     Metadata las;
     las.header = read_header(*file);

@@ -58,6 +58,9 @@ struct Metadata : FormatDetails {
     [[nodiscard]] const Record* find(const RecordKind& kind) const;
 };
 
+/// Widens the header. The point format and the records stay as they are.
+void upgrade_to_1_4(Metadata& las);
+
 /// Reads and checks the header, the VLRs and the EVLRs.
 Metadata read_metadata(const std::shared_ptr<const InputFile>& file, const Warn& warn);
 

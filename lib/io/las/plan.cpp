@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/fail.hpp"
+#include "io/las/chunk_codec.hpp"
 #include "io/las/crs_records.hpp"
 #include "io/las/extra_bytes.hpp"
 #include "io/lower_case.hpp"
@@ -194,12 +195,16 @@ Bytes new_header() {
 
 /// Drops the records that describe where points lay in the old file.
 void drop_indexes(Metadata& las, const Warn& warn) {
+    const Record* laszip = las.find(laszip_record);
+    const bool hidden_index = laszip && laszip->payload.size() >= laszip_vlr::items_at &&
+                              laszip_vlr::trailing_records.get(laszip->payload) > 0;
     std::erase_if(las.records, [](const Record& record) { return record.is(laszip_record); });
     if (std::erase_if(las.records, [](const Record& record) { return record.user() == "copc"; }) > 0) {
         warn(
             "the COPC records hold byte offsets into the input, so they are dropped: the output is not COPC");
     }
-    if (std::erase_if(las.records, [](const Record& record) { return record.is({"LAStools", 30}); }) > 0) {
+    const auto is_lax = [](const Record& record) { return record.is({"LAStools", 30}); };
+    if (std::erase_if(las.records, is_lax) > 0 || hidden_index) {
         warn("the LAX spatial index refers to the input, so it is dropped");
     }
     if (las.minor_version() >= 3 && (header::encoding.get(las.header) & header::waveforms_outside)) {
