@@ -182,14 +182,25 @@ std::size_t layer_count(const LazLayout& layout) {
            parts.extra_bytes;
 }
 
+/// No encoder starts a stream with 32 ones, and they make LASzip read outside its tables.
+void check_stream(const InputFile& file, const Chunk& chunk, std::uint64_t at) {
+    const Bytes start = file.read(chunk.start + at, 4, "the compressed points");
+    if (load<std::uint32_t>(start.data()) == UINT32_MAX) refuse_chunk(chunk);
+}
+
 /// A layered chunk states its count and the size of each layer, and LASzip allocates whatever it says.
 void check_layers(const LazLayout& layout, const InputFile& file, const Chunk& chunk) {
     const std::size_t layers = layer_count(layout);
     const Bytes sizes =
         file.read(chunk.start + layout.record_size, 4 * (1 + layers), "the compressed points");
     std::uint64_t total = layout.record_size + sizes.size();
-    for (std::size_t layer = 1; layer <= layers; ++layer) total += load<std::uint32_t>(&sizes[4 * layer]);
-    if (load<std::uint32_t>(sizes.data()) != chunk.points || total > chunk.bytes) refuse_chunk(chunk);
+    for (std::size_t layer = 1; layer <= layers; ++layer) {
+        const auto size = load<std::uint32_t>(&sizes[4 * layer]);
+        if (total + size > chunk.bytes) refuse_chunk(chunk);
+        if (size >= 4) check_stream(file, chunk, total);
+        total += size;
+    }
+    if (load<std::uint32_t>(sizes.data()) != chunk.points) refuse_chunk(chunk);
 }
 
 }  // namespace
@@ -256,7 +267,11 @@ ChunkDecoder::ChunkDecoder(const LazLayout& layout, const InputFile& file, const
                            bool coordinates_only)
     : impl_(new Impl{layout, chunk, chunk.points, {make_preamble(layout, chunk), file, chunk}}) {
     const Laszip& laszip = impl_->laszip;
-    if (layout.format >= first_extended_format) check_layers(layout, file, chunk);
+    if (layout.format >= first_extended_format) {
+        check_layers(layout, file, chunk);
+    } else {
+        check_stream(file, chunk, layout.record_size);
+    }
     if (coordinates_only) {
         laszip.check(laszip_decompress_selective(laszip.handle(), laszip_DECOMPRESS_SELECTIVE_Z));
     }

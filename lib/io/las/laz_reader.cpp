@@ -12,6 +12,9 @@ namespace {
 /// The most that is decoded at once. A chunk that is larger still is decoded piece by piece, on one core.
 constexpr std::size_t window_bytes = std::size_t{32} << 20;
 
+using Item = std::array<std::uint16_t, 3>;  // type, size, version
+constexpr std::uint16_t old_wave_packet_item = 9;
+
 /// The type and size of each item that LASzip cuts a record into.
 std::vector<std::array<std::size_t, 2>> items_of(int format, std::size_t record_size) {
     const FormatParts& parts = parts_of(format);
@@ -20,14 +23,13 @@ std::vector<std::array<std::size_t, 2>> items_of(int format, std::size_t record_
     if (parts.time && old) items.push_back({7, 8});
     if (parts.colour && !parts.infrared) items.push_back({old ? 8U : 11U, 6});
     if (parts.infrared) items.push_back({12, 8});
-    if (parts.wave_packet) items.push_back({old ? 9U : 13U, 29});
+    if (parts.wave_packet) items.push_back({old ? old_wave_packet_item : 13U, 29});
     if (record_size > parts.extra_bytes) items.push_back({old ? 0U : 14U, record_size - parts.extra_bytes});
     return items;
 }
 
 /// LASzip trusts its VLR to agree with the header.
 bool describes(const Bytes& vlr, int format, std::size_t record_size) {
-    using Item = std::array<std::uint16_t, 3>;  // type, size, version
     const auto items = items_of(format, record_size);
     if (vlr.size() != laszip_vlr::items_at + items.size() * sizeof(Item)) return false;
     const bool layered = format >= first_extended_format;
@@ -41,6 +43,16 @@ bool describes(const Bytes& vlr, int format, std::size_t record_size) {
                     : compressor == laszip_vlr::one_stream || compressor == laszip_vlr::chunked);
 }
 
+/// The older wave packets have only one coding. laz-rs calls it version 2, which LASzip refuses.
+Record with_known_versions(Record description) {
+    Bytes& vlr = description.payload;
+    for (std::size_t at = laszip_vlr::items_at; at < vlr.size(); at += sizeof(Item)) {
+        const auto [type, size, version] = load<Item>(&vlr[at]);
+        if (type == old_wave_packet_item && version == 2) store(&vlr[at], Item{type, size, 1});
+    }
+    return description;
+}
+
 LazLayout read_layout(const Metadata& las) {
     const Record* description = las.find(laszip_record);
     if (!description)
@@ -50,7 +62,7 @@ LazLayout read_layout(const Metadata& las) {
              las.format(), las.record_size());
     }
     check_laz_record_size(las.record_size());
-    return {las.format(), las.record_size(), *description};
+    return {las.format(), las.record_size(), with_known_versions(*description)};
 }
 
 std::uint64_t find_table(const InputFile& file, const Metadata& las) {

@@ -119,6 +119,13 @@ TEST_CASE("LAZ whose writer could not seek has the table's place at its end") {
     CHECK(read_as("in.laz", bytes).xyz == file.xyz());
 }
 
+TEST_CASE("LAZ whose wave packets are labelled as laz-rs labels them is read") {
+    const LasFile file = LasFile::random(3, 4, 10);
+    std::string bytes = compressed_by_laszip(file, 4);
+    put<std::uint16_t>(bytes, get<std::uint32_t>(bytes, 96) - 2, 2);  // the version of the last item
+    CHECK(records_of(read_as("in.laz", bytes)) == file.records);
+}
+
 TEST_CASE("LAZ whose counts are not those of its chunks is refused") {
     for (const int format : {1, 6}) {
         const std::string valid = compressed_by_laszip(LasFile::random(4, format, 10), 4);
@@ -132,6 +139,25 @@ TEST_CASE("LAZ whose counts are not those of its chunks is refused") {
         put(bytes, 247, 12'000'000'000ULL);
         put(bytes, 375 + 54 + 12, 4'000'000'000U);  // the points in a chunk
         check_error([&] { read_as("bad.laz", bytes); }, ErrorCode::invalid_data, {"4000000000"});
+    }
+}
+
+TEST_CASE("LAZ with a run of erased bytes anywhere is read or refused") {
+    for (const int format : {3, 8}) {
+        const std::string valid = compressed_by_laszip(LasFile::random(4, format, 6, 1), 3);
+        const TempFolder folder;
+        std::size_t refused = 0;
+        for (std::size_t at = 0; at + 8 <= valid.size(); ++at) {
+            std::string bytes = valid;
+            put(bytes, at, UINT64_MAX);
+            try {
+                CHECK(io::read(folder.save(std::to_string(at) + ".laz", bytes)).size() == 6);
+            } catch (const Error& error) {
+                CHECK(error.code() != ErrorCode::out_of_memory);
+                ++refused;
+            }
+        }
+        CHECK(refused > 0);
     }
 }
 

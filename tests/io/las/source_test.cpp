@@ -161,7 +161,14 @@ TEST_CASE("LAS and LAZ cut at any length are refused") {
     with_evlr.evlrs = {{"someone", 2, "tail"}};
     for (const LasFile& file : {old, recent, with_evlr}) {
         for (const std::string& name : output_names()) {
-            check_every_cut_is_refused(name, written_as(name, file.read()));
+            const TempFolder folder;
+            const auto path = folder.save(name, written_as(name, file.read()));
+            CHECK(io::read(path).xyz == file.xyz());
+            for (auto length = file_size(path); length-- > 0;) {
+                CAPTURE(length);
+                resize_file(path, length);
+                check_error([&] { io::read(path); }, ErrorCode::invalid_data, {name, "cut short"});
+            }
         }
     }
 }
