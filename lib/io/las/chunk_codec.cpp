@@ -176,21 +176,42 @@ private:
          chunk.points);
 }
 
+std::size_t layer_count(const LazLayout& layout) {
+    const FormatParts& parts = parts_of(layout.format);
+    return 9 + (parts.colour != 0) + (parts.infrared != 0) + (parts.wave_packet != 0) + layout.record_size -
+           parts.extra_bytes;
+}
+
+/// No encoder starts a stream with 32 ones, and they make LASzip read outside its tables.
+void check_stream(const InputFile& file, const Chunk& chunk, std::uint64_t at) {
+    const Bytes start = file.read(chunk.start + at, 4, "the compressed points");
+    if (load<std::uint32_t>(start.data()) == UINT32_MAX) refuse_chunk(chunk);
+}
+
 /// A layered chunk states its count and the size of each layer, and LASzip allocates whatever it says.
 void check_layers(const LazLayout& layout, const InputFile& file, const Chunk& chunk) {
-    const FormatParts& parts = parts_of(layout.format);
-    const std::size_t layers = 9 + (parts.colour != 0) + (parts.infrared != 0) + (parts.wave_packet != 0) +
-                               layout.record_size - parts.extra_bytes;
+    const std::size_t layers = layer_count(layout);
     const Bytes sizes =
         file.read(chunk.start + layout.record_size, 4 * (1 + layers), "the compressed points");
     std::uint64_t total = layout.record_size + sizes.size();
-    for (std::size_t layer = 1; layer <= layers; ++layer) total += load<std::uint32_t>(&sizes[4 * layer]);
-    if (load<std::uint32_t>(sizes.data()) != chunk.points || total > chunk.bytes) refuse_chunk(chunk);
+    for (std::size_t layer = 1; layer <= layers; ++layer) {
+        const auto size = load<std::uint32_t>(&sizes[4 * layer]);
+        if (total + size > chunk.bytes) refuse_chunk(chunk);
+        if (size >= 4) check_stream(file, chunk, total);
+        total += size;
+    }
+    if (load<std::uint32_t>(sizes.data()) != chunk.points) refuse_chunk(chunk);
 }
 
 }  // namespace
 
 void require_laszip() {}
+
+void check_laz_record_size(std::size_t size) {
+    constexpr std::size_t limit = 8192;
+    if (size > limit)
+        fail(ErrorCode::unsupported, "a point takes {} bytes; the limit for LAZ is {}", size, limit);
+}
 
 LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chunk_points) {
     const Laszip laszip;
@@ -201,6 +222,10 @@ LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chu
     const std::size_t head_size = Record::make(laszip_record, "", {}).head.size();
     const ByteSpan payload = std::as_bytes(std::span(vlr, size)).subspan(head_size);
     return {format, record_size, Record::make(laszip_record, "LASzip", payload)};
+}
+
+std::size_t least_chunk_bytes(const LazLayout& layout) {
+    return layout.record_size + (layout.format >= first_extended_format ? 4 * (1 + layer_count(layout)) : 0);
 }
 
 Bytes encode_chunk(const LazLayout& layout, ByteSpan records) {
@@ -242,7 +267,11 @@ ChunkDecoder::ChunkDecoder(const LazLayout& layout, const InputFile& file, const
                            bool coordinates_only)
     : impl_(new Impl{layout, chunk, chunk.points, {make_preamble(layout, chunk), file, chunk}}) {
     const Laszip& laszip = impl_->laszip;
-    if (layout.format >= first_extended_format) check_layers(layout, file, chunk);
+    if (layout.format >= first_extended_format) {
+        check_layers(layout, file, chunk);
+    } else {
+        check_stream(file, chunk, layout.record_size);
+    }
     if (coordinates_only) {
         laszip.check(laszip_decompress_selective(laszip.handle(), laszip_DECOMPRESS_SELECTIVE_Z));
     }
