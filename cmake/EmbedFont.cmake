@@ -9,6 +9,10 @@ if(NOT EXISTS "${POINTCL_FONT}")
     "No font for pictures at '${POINTCL_FONT}'. Install fonts-dejavu-core, or set POINTCL_FONT to a .ttf file.")
 endif()
 
+find_file(POINTCL_FONT_LICENSE NAMES copyright LICENSE
+  PATH_SUFFIXES share/doc/fonts-dejavu-core share/licenses/dejavu-sans-fonts share/licenses/ttf-dejavu
+  DOC "That font's licence, for the package")
+
 # pointcl_embed_font(<source>) writes a C++ file that defines pointcl::survey::embedded_font.
 function(pointcl_embed_font source)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${POINTCL_FONT}")

@@ -25,6 +25,11 @@ if(POINTCL_HAS_LASZIP AND NOT laszip_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRE
   install(DIRECTORY ${laszip_folder}/../share/licenses/laszip DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses OPTIONAL)
 endif()
 
+# The embedded font's licence asks to go with every copy.
+if(POINTCL_FONT_LICENSE)
+  install(FILES ${POINTCL_FONT_LICENSE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/font)
+endif()
+
 set(CPACK_GENERATOR TGZ)
 set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 include(CPack)

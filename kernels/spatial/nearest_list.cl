@@ -36,15 +36,9 @@ INLINE void order_two(Candidate* low, Candidate* high) {
     low->distance = LESSER(b.distance, a.distance);
     high->distance = GREATER(b.distance, a.distance);
 #if WITH_POSITIONS
-#ifdef BLEND
-    const ints swap = b.distance < a.distance;
-    low->position = swap ? b.position : a.position;
-    high->position = swap ? a.position : b.position;
-#else
     const ints change = low->distance == a.distance ? (ints)0 : a.position ^ b.position;
     low->position = a.position ^ change;
     high->position = b.position ^ change;
-#endif
 #endif
 }
 

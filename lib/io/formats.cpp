@@ -62,8 +62,9 @@ const Format& find_format(const std::filesystem::path& path, std::string_view re
     const std::string cause = format              ? fmt::format(".{} can only be read", format->extension)
                               : extension.empty() ? "no extension gives the format"
                                                   : fmt::format("unknown format '{}'", extension);
-    fail(ErrorCode::unsupported, "{}; pointcl {} {}", cause, access == Access::read ? "reads" : "writes",
-         known_extensions(access));
+    const bool reads = access == Access::read;
+    fail(reads ? ErrorCode::unsupported : ErrorCode::invalid_argument, "{}; pointcl {} {}", cause,
+         reads ? "reads" : "writes", known_extensions(access));
 }
 
 }  // namespace pointcl::io

@@ -62,7 +62,6 @@ Tuning choose_tuning(const Device& device, std::string_view overrides) {
              "(a power of two up to 1024)",
              pair);
     }
-if (getenv("XR")) tuning.radix_bits=atoi(getenv("XR"));
     return tuning;
 }
 

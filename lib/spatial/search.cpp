@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include <pointcl/knn.hpp>
 
@@ -19,7 +18,6 @@ std::size_t list_capacity(std::size_t k) {
 }
 
 std::size_t batch_size(std::size_t capacity) {
-    if (auto* e = std::getenv("XB")) return std::atoi(e);
     return capacity <= 16 ? leaf_points : std::max<std::size_t>(16, std::bit_ceil(capacity) / 4);
 }
 
@@ -77,8 +75,8 @@ Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int 
     const std::size_t capacity = list_capacity(k);
     // CPU drivers keep a whole group's private arrays on one thread's stack.
     const std::size_t group = std::clamp<std::size_t>(16384 / (capacity * tuning.lanes), 1, tuning.search_group);
-    const Program program{file, fmt::format("-DCAPACITY={} -DBATCH={} -DWITH_POSITIONS={:d} -DBRUTE={:d} {}", capacity,
-                                            batch_size(capacity), with_positions, method == SearchMethod::brute, std::getenv("XD") ? std::getenv("XD") : "")};
+    const Program program{file, fmt::format("-DCAPACITY={} -DBATCH={} -DWITH_POSITIONS={:d} -DBRUTE={:d}", capacity,
+                                            batch_size(capacity), with_positions, method == SearchMethod::brute)};
     return runtime().kernel(program, name, group);
 }
 

@@ -92,7 +92,7 @@ TEST_CASE("a place that cannot be written is named") {
     check_error([&] { put(folder / "missing/out", ""); }, ErrorCode::io, {"missing/out", "No such file"});
     check_error([&] { put("", ""); }, ErrorCode::io, {"no file name"});
     check_error([&] { io::check_writable(folder / "missing/out.las"); }, ErrorCode::io, {"missing"});
-    check_error([&] { io::check_writable(folder / "out.docx"); }, ErrorCode::unsupported,
+    check_error([&] { io::check_writable(folder / "out.docx"); }, ErrorCode::invalid_argument,
                 {"out.docx", "'.docx'", ".las, .laz"});
     CHECK(entries(folder) == 0);
 }
