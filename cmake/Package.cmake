@@ -18,7 +18,7 @@ write_basic_package_version_file(pointclConfigVersion.cmake COMPATIBILITY AnyNew
 install(FILES ${PROJECT_BINARY_DIR}/pointclConfigVersion.cmake DESTINATION ${config_folder})
 
 # A LASzip that is not the system's travels with us, and so does its licence.
-cmake_path(GET LASzip_LIBRARY PARENT_PATH laszip_folder)
+get_filename_component(laszip_folder "${LASzip_LIBRARY}" DIRECTORY)
 if(POINTCL_HAS_LASZIP AND NOT laszip_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
   file(GLOB laszip_files ${LASzip_LIBRARY}.*)
   install(FILES ${laszip_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pointcl)

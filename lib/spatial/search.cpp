@@ -25,8 +25,10 @@ std::size_t batch_size(std::size_t capacity) {
 void require_short_loops(const Runtime& runtime, std::size_t points, std::size_t k) {
     constexpr std::size_t most_points = 2048, most_k = 48;
     if (!runtime.quirks().cuts_long_loops || (points <= most_points && k <= most_k)) return;
-    fail(ErrorCode::unsupported, "{} cuts long loops short, so it searches at most {} points with k up to {}: "
-         "choose another device", runtime.device().name(), most_points, most_k);
+    fail(ErrorCode::unsupported,
+         "{} cuts long loops short, so it searches at most {} points with k up to {}: "
+         "choose another device",
+         runtime.device().name(), most_points, most_k);
 }
 
 }  // namespace
@@ -49,9 +51,18 @@ Search::Search(const Index& index, const PointView& separate, std::string_view o
 
 void Search::launch(const Kernel& kernel, std::size_t begin, std::size_t end,
                     const std::vector<KernelArgument>& arguments) const {
-    std::vector<KernelArgument> all{tree.leaves.coordinates, tree.nodes, tree.level_starts, tree.levels,
-                                    tree.leaves.valid, tree.leaves.rows, queries.coordinates, queries.rows,
-                                    queries.valid, is_self, begin, end};
+    std::vector<KernelArgument> all{tree.leaves.coordinates,
+                                    tree.nodes,
+                                    tree.level_starts,
+                                    tree.levels,
+                                    tree.leaves.valid,
+                                    tree.leaves.rows,
+                                    queries.coordinates,
+                                    queries.rows,
+                                    queries.valid,
+                                    is_self,
+                                    begin,
+                                    end};
     all.insert(all.end(), arguments.begin(), arguments.end());
     runtime().launch(kernel, divide_up(end - begin, runtime().tuning().lanes), all);
 }
@@ -74,18 +85,22 @@ Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int 
     const Tuning& tuning = runtime().tuning();
     const std::size_t capacity = list_capacity(k);
     // CPU drivers keep a whole group's private arrays on one thread's stack.
-    const std::size_t group = std::clamp<std::size_t>(16384 / (capacity * tuning.lanes), 1, tuning.search_group);
-    const Program program{file, fmt::format("-DCAPACITY={} -DBATCH={} -DWITH_POSITIONS={:d} -DBRUTE={:d}", capacity,
-                                            batch_size(capacity), with_positions, method == SearchMethod::brute)};
+    const std::size_t group =
+        std::clamp<std::size_t>(16384 / (capacity * tuning.lanes), 1, tuning.search_group);
+    const Program program{file,
+                          fmt::format("-DCAPACITY={} -DBATCH={} -DWITH_POSITIONS={:d} -DBRUTE={:d}", capacity,
+                                      batch_size(capacity), with_positions, method == SearchMethod::brute)};
     return runtime().kernel(program, name, group);
 }
 
 void require_valid_k(int k, std::string_view operation) {
-    if (k < 1 || k > max_k) fail(ErrorCode::invalid_argument, "{}: k must be from 1 to {}, not {}", operation, max_k, k);
+    if (k < 1 || k > max_k)
+        fail(ErrorCode::invalid_argument, "{}: k must be from 1 to {}, not {}", operation, max_k, k);
 }
 
 float checked_radius(double radius, std::string_view operation) {
-    if (!(radius >= 0)) fail(ErrorCode::invalid_argument, "{}: the radius must be 0 or more, not {}", operation, radius);
+    if (!(radius >= 0))
+        fail(ErrorCode::invalid_argument, "{}: the radius must be 0 or more, not {}", operation, radius);
     return static_cast<float>(radius);
 }
 
