@@ -33,6 +33,12 @@ INLINE bool is_distinct(__global const uint* ranks, uint position) {
     return ranks[position + 1] != ranks[position];
 }
 
+__kernel void mark_copies(__global const uint* rows, uint valid, uint count, __global const uint* ranks,
+                          __global uchar* marks) {
+    const uint position = get_global_id(0);
+    if (position < count) marks[rows[position]] = position < valid && !is_distinct(ranks, position);
+}
+
 // Packs the distinct points into leaves of their own, whose rows are their ranks. It takes 8 work-items past
 // `valid`, for the padding.
 __kernel void keep_distinct(__global const float* leaves, uint valid, __global const uint* ranks,

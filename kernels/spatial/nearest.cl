@@ -6,6 +6,16 @@
 #include "spatial/nearest_list.cl"
 #include "spatial/walk.cl"
 
+INLINE void record_reach(const Candidate* list, const Packet* packet, __global const uint* query_rows, uint end,
+                         __global float* reach) {
+    if (!reach) return;
+    float distances[LANES];
+    store_lanes(sqrt(as_floats(list_bound(list))), distances);
+    for (uint lane = 0; lane < LANES && packet->first + lane < end; ++lane) {
+        reach[query_rows[packet->first + lane]] = distances[lane];
+    }
+}
+
 #if BRUTE
 
 #define TILE_LEAVES 64
@@ -38,7 +48,7 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
     } while (++turn < tiles);
 }
 
-#define FIND_NEAREST(list, packet)                 \
+#define FILL_LIST(list, packet)                    \
     __local float tile[TILE_LEAVES * LEAF_FLOATS]; \
     find_nearest(list, packet, leaves, valid_points, is_self, tile)
 
@@ -66,7 +76,11 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
     }
 }
 
-#define FIND_NEAREST(list, packet) \
+#define FILL_LIST(list, packet) \
     if ((packet)->first < end) find_nearest(list, packet, leaves, valid_points, is_self, nodes, level_starts, levels)
 
 #endif
+
+#define FIND_NEAREST(list, packet) \
+    FILL_LIST(list, packet);       \
+    record_reach(list, packet, query_rows, end, reach)

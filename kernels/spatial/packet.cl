@@ -7,11 +7,13 @@
 
 #define FAR 0x7f800000  // infinity
 
-// What every search kernel takes first. It serves the queries at positions [begin, end).
+// What every search kernel takes first. It serves the queries at positions [begin, end). Unless `reach` is
+// null, a search for the k nearest leaves each query's k-th distance there.
 #define SEARCH_PARAMETERS                                                                              \
     __global const float* leaves, __global const float* nodes, __global const uint* level_starts,      \
         uint levels, uint valid_points, __global const uint* point_rows, __global const float* query_leaves, \
-        __global const uint* query_rows, uint valid_queries, uint is_self, uint begin, uint end
+        __global const uint* query_rows, uint valid_queries, uint is_self, uint begin, uint end,        \
+        __global float* reach
 
 typedef struct {
     uint first;     // the position of lane 0

@@ -55,7 +55,10 @@ Array density(const Index& index, const DensityOptions& options) {
         if (index.size() == 0) return Buffer();
         if (!options.distinct) return measure(Search(index), options);
         const DistinctPoints distinct(runtime, parts.tree.leaves);
-        const Buffer kept = measure(Search(parts.context, distinct.tree()), options);
+        Search search(parts.context, distinct.tree());
+        search.reach = parts.reach;
+        const Buffer kept = measure(search, options);
+        if (parts.reach && !options.radius) *parts.reach = distinct.spread(*parts.reach);
         return distinct.spread(kept);
     });
     return make_array({parts.context, DataType::float32, {index.size()}, std::move(values)});

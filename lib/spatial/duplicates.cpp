@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "primitives/scan.hpp"
+#include "runtime/array.hpp"
 #include "spatial/curve_order.hpp"
 
 namespace pointcl {
@@ -37,6 +38,20 @@ Buffer DistinctPoints::spread(const Buffer& values) const {
     runtime_.launch(duplicates_kernel(runtime_, "spread_to_copies"), all_.size,
                     {all_.coordinates, all_.rows, all_.valid, all_.size, ranks_, values, result});
     return result;
+}
+
+Buffer DistinctPoints::copies() const {
+    Buffer marks = runtime_.allocate(all_.size);
+    runtime_.launch(duplicates_kernel(runtime_, "mark_copies"), all_.size,
+                    {all_.rows, all_.valid, all_.size, ranks_, marks});
+    return marks;
+}
+
+Array mark_duplicates(const Index& index) {
+    const IndexParts& parts = parts_of(index);
+    Runtime& runtime = runtime_of(parts.context);
+    Buffer marks = runtime.stage("duplicates", [&] { return DistinctPoints(runtime, parts.tree.leaves).copies(); });
+    return make_array({parts.context, DataType::uint8, {index.size()}, std::move(marks)});
 }
 
 std::size_t count_duplicates(const Index& index) {

@@ -17,6 +17,9 @@ public:
     /// Turns a float for each row of that tree into one for each of the caller's rows.
     [[nodiscard]] Buffer spread(const Buffer& values) const;
 
+    /// A byte for each of the caller's rows: 1 where an earlier row holds the same point.
+    [[nodiscard]] Buffer copies() const;
+
 private:
     Runtime& runtime_;
     const Leaves& all_;

@@ -30,6 +30,7 @@ struct Index::Impl {
     Context context;
     Vector3 origin;
     Tree tree;
+    std::shared_ptr<Buffer> reach;  ///< See reach.hpp.
 };
 
 using IndexParts = detail::Access::Impl<Index>;

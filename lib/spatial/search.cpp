@@ -38,7 +38,9 @@ Search::Search(Context owner, const Tree& searched)
     require_short_loops(runtime(), tree.leaves.size, 0);
 }
 
-Search::Search(const Index& index) : Search(parts_of(index).context, parts_of(index).tree) {}
+Search::Search(const Index& index) : Search(parts_of(index).context, parts_of(index).tree) {
+    reach = parts_of(index).reach;
+}
 
 Search::Search(const Index& index, const Points& separate, std::string_view operation) : Search(index) {
     require_same_context(context, context_of(separate.offsets()), operation);
@@ -61,8 +63,7 @@ void Search::launch(const Kernel& kernel, std::size_t begin, std::size_t end,
                                     queries.rows,
                                     queries.valid,
                                     is_self,
-                                    begin,
-                                    end};
+                                    begin, end, reach ? *reach : Buffer()};
     all.insert(all.end(), arguments.begin(), arguments.end());
     runtime().launch(kernel, divide_up(end - begin, runtime().tuning().lanes), all);
 }
@@ -82,6 +83,7 @@ Pace Search::pace(const Kernel& kernel) const {
 Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int k, SearchMethod method,
                               bool with_positions) const {
     require_short_loops(runtime(), tree.leaves.size, k);
+    if (reach) *reach = runtime().allocate(queries.size * sizeof(float));
     const Tuning& tuning = runtime().tuning();
     const std::size_t capacity = list_capacity(k);
     // CPU drivers keep a whole group's private arrays on one thread's stack.

@@ -16,6 +16,7 @@ struct Search {
     Tree tree;
     Leaves queries;
     bool is_self = false;
+    std::shared_ptr<Buffer> reach;  ///< If set, it gets each query's k-th distance.
 
     /// Each point of the tree asks for its neighbours.
     Search(Context owner, const Tree& searched);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include <pointcl/array.hpp>
 #include <pointcl/context.hpp>
 #include <pointcl/export.hpp>
 #include <pointcl/point_view.hpp>
@@ -30,10 +31,14 @@ public:
 private:
     friend detail::Access;
     struct Impl;
+    explicit Index(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
     std::shared_ptr<const Impl> impl_;
 };
 
 /// How many valid points coincide with an earlier one.
 POINTCL_API std::size_t count_duplicates(const Index& index);
+
+/// uint8 [N]: 1 for each of those points.
+POINTCL_API Array mark_duplicates(const Index& index);
 
 }  // namespace pointcl

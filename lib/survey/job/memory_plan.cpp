@@ -1,0 +1,76 @@
+#include "survey/job/memory_plan.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/fail.hpp"
+
+namespace pointcl::survey {
+namespace {
+
+constexpr std::size_t mebibyte = 1 << 20;
+/// Threads, small tables, and the least that readers and writers work in.
+constexpr std::size_t fixed_bytes = 10 * mebibyte;
+
+/// A container's limit counts, where it is the lower.
+std::size_t machine_memory() {
+    auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+        if (std::size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const Job& job, const Operation& operation, bool has_picture)
+    : job_(job), operation_(operation), limit_(job.memory_limit ? job.memory_limit : machine_memory() / 2) {
+    if (!has_picture) return;
+    constexpr std::size_t bytes_per_pixel = 24;
+    picture_bytes_ = bytes_per_pixel * job.picture.size * job.picture.size;
+    // In tiles it is drawn after the search, beside the batches of one pass.
+    const std::size_t needed = (picture_bytes_ + fixed_bytes) / 3 * 4;
+    if (needed > limit_) refuse(fmt::format("a picture of {} pixels", job.picture.size), needed);
+}
+
+void MemoryPlan::refuse(std::string_view purpose, std::size_t bytes) const {
+    fail(ErrorCode::out_of_memory, "{} needs a memory limit of at least {} MiB, and has {} bytes", purpose,
+         (bytes + mebibyte - 1) / mebibyte, limit_);
+}
+
+std::size_t MemoryPlan::file_buffers() const {
+    const std::size_t files = 2 + job_.outputs.size() + !job_.out_dir.empty();
+    return std::clamp(limit_ / 10 / files, 2 * mebibyte, 64 * mebibyte);
+}
+
+std::size_t MemoryPlan::batch_bytes() const {
+    return std::clamp(limit_ / 12, mebibyte, 128 * mebibyte);
+}
+
+std::size_t MemoryPlan::whole_bytes() const {
+    const std::size_t usable = limit_ / 10 * 8;
+    return usable - std::min(usable, fixed_bytes + picture_bytes_);
+}
+
+std::size_t MemoryPlan::search_bytes_per_point() const {
+    constexpr std::size_t building_index = 44, finished_index = 20, sorting_queries = 44;
+    const std::size_t results = 2 * (operation_.row_bytes() + sizeof(float));  // with the reach
+    if (operation_.scope == Scope::voxel) return 56;
+    if (!operation_.is_self()) return sorting_queries + results;
+    return std::max(building_index, (operation_.distinct ? 2 : 1) * finished_index + results + 8);
+}
+
+std::size_t MemoryPlan::tile_points(std::size_t tiles_at_once) const {
+    // Thinning sorts a copy. A larger tile is no faster, and less precise.
+    const std::size_t held = (operation_.scope == Scope::voxel ? 2 : 1) * 32 + 12 + operation_.row_bytes();
+    const std::size_t per_point = (held + search_bytes_per_point()) * tiles_at_once;
+    const std::size_t least = std::max<std::size_t>(1024, 16 * (operation_.k + 2)), most = 4'000'000;
+    const std::size_t needed = fixed_bytes + 2 * std::max(3 * mebibyte, least * per_point);
+    if (needed > limit_) refuse("working in tiles", needed);
+    const std::size_t wanted = job_.tile_points ? std::max(job_.tile_points, least) : most;
+    return std::min({wanted, (limit_ - fixed_bytes) / 2 / per_point, std::size_t{INT32_MAX / 2}});
+}
+
+}  // namespace pointcl::survey

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "survey/job/operation.hpp"
+
+namespace pointcl::survey {
+
+/// How a job shares out its memory limit.
+class MemoryPlan {
+public:
+    /// `has_picture` says whether the job draws one. Throws if that alone is too much.
+    MemoryPlan(const Job& job, const Operation& operation, bool has_picture);
+
+    /// For each reader and writer, beside its batch.
+    [[nodiscard]] std::size_t file_buffers() const;
+    /// For the batches of one pass over a file.
+    [[nodiscard]] std::size_t batch_bytes() const;
+
+    /// For the points of a job that is held whole.
+    [[nodiscard]] std::size_t whole_bytes() const;
+    /// What a search takes at its peak, on the device and in results, beside the point itself.
+    [[nodiscard]] std::size_t search_bytes_per_point() const;
+
+    /// The points in a tile, when that many are held at once. Throws if the limit is too low for tiles.
+    [[nodiscard]] std::size_t tile_points(std::size_t tiles_at_once) const;
+
+private:
+    [[noreturn]] void refuse(std::string_view purpose, std::size_t bytes) const;
+
+    const Job& job_;
+    const Operation& operation_;
+    std::size_t limit_;
+    std::size_t picture_bytes_ = 0;
+};
+
+}  // namespace pointcl::survey

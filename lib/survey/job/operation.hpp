@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <pointcl/survey.hpp>
+
+namespace pointcl::survey {
+
+using Path = std::filesystem::path;
+
+/// Values for each point, in several columns.
+using Columns = std::vector<Field>;
+
+/// Which other points decide a point's result.
+enum class Scope {
+    nearest,  ///< The k nearest.
+    ball,     ///< How many lie within `length`.
+    voxel,    ///< Those in its voxel, whose side is `length`.
+};
+
+/// What a point file gets.
+enum class Effect { add_fields, classify_flagged, drop_flagged, keep_flagged };
+
+/// Points as lengths.
+struct Question {
+    PointView points;
+    std::optional<PointView> queries;  ///< By default the points themselves.
+    Vector3 scale{1, 1, 1};            ///< What the files' coordinates were multiplied by.
+
+    [[nodiscard]] std::size_t size() const { return queries.value_or(points).size(); }
+};
+
+/// The count, mean and spread of values.
+struct Moments {
+    double count = 0;
+    double mean = 0;
+    double squares = 0;  ///< The sum of the squared differences from the mean.
+
+    /// Leaves out what is not finite.
+    static Moments of(std::span<const float> values);
+    void add(const Moments& other);
+};
+
+/// All that a job needs to know about what it computes.
+struct Operation {
+    std::string signature;  ///< Differs between operations whose outputs differ.
+    std::vector<Path> references;  ///< If any, they are searched in place of the inputs.
+
+    Scope scope = Scope::nearest;
+    std::size_t k = 0;
+    double length = 0;
+    bool distinct = false;  ///< Coincident points count once.
+
+    Columns columns;  ///< Without values.
+    /// Gives an array for each column. Thinning needs none.
+    std::function<std::vector<Array>(const Index&, const Question&)> search;
+    /// With Scope::ball: the one column's value for a ball of that many points, its centre included.
+    std::function<double(std::int64_t)> of_count;
+    bool zero_is_final = false;  ///< No further point can change a result of 0.
+    bool gives_rows = false;     ///< The first column holds rows of the searched points.
+    bool counts_duplicates = false;
+
+    /// Turns the columns into what users get, if that differs.
+    std::function<Columns(const Columns&, const Moments&)> present;
+    bool needs_moments = false;  ///< Of the first column, over the whole survey.
+    Effect effect = Effect::add_fields;
+    /// Empty, or the column that each output gets as a table.
+    std::vector<std::size_t> tables;
+
+    std::string description;
+    std::string unit;  ///< With {} for the unit of length.
+    bool has_picture = false;
+    bool high_is_thin = false;
+
+    [[nodiscard]] bool is_self() const { return references.empty(); }
+    [[nodiscard]] std::size_t row_bytes() const;
+};
+
+struct Answers {
+    Columns columns;
+    std::vector<std::uint8_t> duplicates;  ///< If the operation counts them.
+    std::vector<float> reach;              ///< Each query's k-th distance, if asked for.
+    Vector3 origin{};                      ///< What the points were rounded about.
+};
+
+Answers answer(const Operation& operation, const Context& context, const Question& question, bool with_reach);
+
+inline std::size_t width_of(const Field& field) {
+    return field.components * size_of(field.type);
+}
+
+/// Columns of that many rows, which hold what an invalid point gets.
+Columns missing_rows(Columns layout, std::size_t rows);
+
+}  // namespace pointcl::survey

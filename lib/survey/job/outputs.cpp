@@ -1,0 +1,222 @@
+#include "survey/job/outputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/fail.hpp"
+#include "io/lower_case.hpp"
+
+namespace pointcl::survey {
+namespace {
+
+constexpr std::uint8_t noise_class = 7;
+
+bool is_picture(const Path& path) {
+    return io::lower_case(path.extension().string()) == ".png";
+}
+
+/// Beside an out_dir, the job's format is that folder's.
+std::string format_for(const Job& job, const Path& path) {
+    return job.out_dir.empty() || !path.has_extension() ? job.write.format : "";
+}
+
+bool drops_points(const Operation& operation) {
+    return operation.effect == Effect::drop_flagged || operation.effect == Effect::keep_flagged;
+}
+
+bool is_table(const Operation& operation, const Path& path, const std::string& format) {
+    const std::string extension = format.empty() ? path.extension().string() : "." + format;
+    return !operation.tables.empty() || (io::lower_case(extension) == ".npy" && !drops_points(operation));
+}
+
+void require_same_fields(const Input& one, const Input& other) {
+    try {
+        Cloud(one.layout).append(other.layout);
+    } catch (const Error&) {
+        fail(ErrorCode::invalid_data, "{} and {} have different fields, so they cannot share a point file; write "
+             "each to a folder instead", one.path.string(), other.path.string());
+    }
+}
+
+/// Flags are int32 in a .npy, as all labels are.
+Field side_by_side(const Columns& fields) {
+    if (fields[0].type == DataType::uint8) {
+        const auto flags = fields[0].as<std::uint8_t>();
+        return Field::from({}, std::vector<std::int32_t>(flags.begin(), flags.end()));
+    }
+    std::vector<float> values(fields[0].size() * fields.size());
+    for (std::size_t column = 0; column < fields.size(); ++column) {
+        const std::span<const float> own = fields[column].as<float>();
+        for (std::size_t row = 0; row < own.size(); ++row) values[row * fields.size() + column] = own[row];
+    }
+    return Field::from({}, values, fields.size());
+}
+
+void classify(Cloud& batch, std::span<const std::uint8_t> flags) {
+    const Field* old = batch.find("classification");
+    std::vector<std::uint8_t> classes(batch.size(), 1);  // unclassified
+    for (std::size_t row = 0; row < classes.size(); ++row) {
+        const double value = old ? old->value(row) : classes[row];
+        if (!(value >= 0 && value <= UINT8_MAX) || value != std::floor(value)) {
+            fail(ErrorCode::invalid_data, "the field classification holds {}, which is no LAS class", value);
+        }
+        classes[row] = flags[row] ? noise_class : static_cast<std::uint8_t>(value);
+    }
+    batch.set(Field::from("classification", classes));
+}
+
+void apply(Effect effect, Cloud& batch, Columns fields) {
+    if (effect == Effect::add_fields) {
+        for (Field& field : fields) batch.set(std::move(field));
+        return;
+    }
+    const auto flags = fields[0].as<std::uint8_t>();
+    if (effect == Effect::classify_flagged) return classify(batch, flags);
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < flags.size(); ++row) {
+        if ((flags[row] != 0) == (effect == Effect::keep_flagged)) rows.push_back(row);
+    }
+    batch = batch.select(rows);
+}
+
+}  // namespace
+
+Outputs::Outputs(Run& run, const std::vector<Input*>& inputs) : run_(run), is_for_one_input_(false) {
+    if (run.has_failures()) return;
+    std::uint64_t rows = 0;
+    Extent extent;
+    for (const Input* input : inputs) {
+        rows += input->points;
+        const Box& box = input->extent.box;
+        if (input->extent.valid_points > 0) extent.add(PointView(std::array{box.min, box.max}));
+    }
+    const std::vector<std::size_t>& tables = run.operation.tables;
+    for (std::size_t i = 0; i < run.job.outputs.size(); ++i) {
+        const Path& path = run.job.outputs[i];
+        if (is_picture(path)) continue;
+        open(path, format_for(run.job, path), tables.empty() ? std::nullopt : std::optional(tables[i]), rows,
+             extent.box);
+    }
+    for (const Input* input : inputs) {
+        if (!writers_.empty()) require_same_fields(*inputs.front(), *input);
+    }
+}
+
+Outputs::Outputs(Run& run, const Input& input) : run_(run), is_for_one_input_(true) {
+    if (input.output.empty()) return;
+    guarded([&] { open(input.output, run.job.write.format, {}, input.points, input.extent.box); });
+}
+
+void Outputs::open(const Path& path, const std::string& format, std::optional<std::size_t> column,
+                   std::uint64_t rows, const Box& bounds) {
+    paths_.push_back(path);
+    if (!is_table(run_.operation, path, format)) {
+        io::WriteOptions options = run_.write_options();
+        options.format = format;
+        options.bounds = bounds;
+        writers_.emplace_back(path, options);
+        return;
+    }
+    const Columns layout = presented(run_, run_.operation.columns, {});
+    const Field values = column ? layout[*column] : side_by_side(layout);
+    Shape shape{rows};
+    if (column || values.components > 1) shape.push_back(values.components);
+    io::write_npy_header(tables_.emplace_back(Table{io::OutputFile(path), column}).file, values.type, shape);
+}
+
+void Outputs::guarded(const std::function<void()>& write) {
+    try {
+        run_.monitor.timed("write", write);
+    } catch (const Error& error) {
+        if (!is_for_one_input_ || error.code() == ErrorCode::cancelled) throw;
+        throw BadInput(error);
+    }
+}
+
+void Outputs::add_results(const Columns& fields) {
+    for (Table& table : tables_) {
+        const bool as_it_is = table.column || (fields.size() == 1 && fields[0].type == DataType::float32);
+        guarded([&] {
+            as_it_is ? table.file.append(fields[table.column.value_or(0)].bytes)
+                     : table.file.append(side_by_side(fields).bytes);
+        });
+    }
+}
+
+void Outputs::add_points(const Cloud& batch) {
+    for (io::Writer& writer : writers_) guarded([&] { writer.write(batch); });
+}
+
+void Outputs::commit() {
+    run_.monitor.advance();
+    for (io::Writer& writer : writers_) guarded([&] { writer.commit(); });
+    for (Table& table : tables_) guarded([&] { table.file.commit(); });
+    run_.report.outputs.insert(run_.report.outputs.end(), paths_.begin(), paths_.end());
+}
+
+void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own) {
+    for (Outputs* outputs : {&joined, &own}) outputs->add_results(fields);
+    if (!run.needs_fields()) return;
+    apply(run.operation.effect, batch, std::move(fields));
+    for (Outputs* outputs : {&joined, &own}) outputs->add_points(batch);
+}
+
+bool check_outputs(Run& run) {
+    std::set<Path> places;
+    bool has_point_file = false;
+    const auto check = [&](const Path& path, const std::string& format) {
+        if (!places.insert(place_of(path)).second) {
+            fail(ErrorCode::invalid_argument, "two results would go to {}", path.string());
+        }
+        if (is_picture(path) && !run.operation.has_picture) {
+            fail(ErrorCode::invalid_argument, "{}: this result has no picture", path.string());
+        }
+        if (is_picture(path) || is_table(run.operation, path, format)) {
+            std::ignore = io::OutputFile(path);
+        } else {
+            io::check_writable(path, {.format = format});
+            has_point_file = true;
+        }
+    };
+    for (const Path& path : run.job.outputs) check(path, format_for(run.job, path));
+    for (const Input* input : run.targets()) {
+        if (!input->output.empty()) check(input->output, run.job.write.format);
+    }
+    return has_point_file;
+}
+
+Columns presented(const Run& run, Columns columns, const Moments& moments) {
+    if (run.operation.present) columns = run.operation.present(columns, moments);
+    if (!run.job.field.empty()) columns.back().name = run.job.field;
+    return columns;
+}
+
+std::string unit_of_results(const Run& run) {
+    return fmt::format(fmt::runtime(run.operation.unit), run.units.metres ? "m" : "unit");
+}
+
+std::vector<Path> picture_paths(const Job& job) {
+    std::vector<Path> paths;
+    std::ranges::copy_if(job.outputs, std::back_inserter(paths), is_picture);
+    return paths;
+}
+
+PictureOptions picture_options(Run& run) {
+    const std::vector<Input*> targets = run.targets();
+    PictureOptions options = run.job.picture;
+    options.title = targets.front()->path.filename().string();
+    if (targets.size() > 1) options.title += fmt::format(" and {} more", targets.size() - 1);
+    options.quantity = run.operation.description;
+    options.unit = unit_of_results(run);
+    options.high_is_thin = run.operation.high_is_thin;
+    options.units = run.units;
+    return options;
+}
+
+Path place_of(const Path& path) {
+    std::error_code error;
+    const Path place = weakly_canonical(absolute(path, error), error);
+    return error ? path : place;
+}
+
+}  // namespace pointcl::survey

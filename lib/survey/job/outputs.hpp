@@ -1,0 +1,53 @@
+#pragma once
+
+#include "survey/job/run.hpp"
+
+namespace pointcl::survey {
+
+/// Point files and arrays that get the results of some inputs, end to end. Pictures are drawn apart.
+class Outputs {
+public:
+    /// The job's own outputs, for inputs that have been read through. If one of its files has failed, there
+    /// are none.
+    Outputs(Run& run, const std::vector<Input*>& inputs);
+    /// An input's file in the out_dir, if there is one. A failure to write it is thrown as BadInput.
+    Outputs(Run& run, const Input& input);
+
+    void add_results(const Columns& fields);
+    void add_points(const Cloud& batch);
+    void commit();
+
+private:
+    struct Table {
+        io::OutputFile file;
+        std::optional<std::size_t> column;  ///< By default all, side by side.
+    };
+
+    void open(const Path& path, const std::string& format, std::optional<std::size_t> column,
+              std::uint64_t rows, const Box& bounds);
+    void guarded(const std::function<void()>& write);
+
+    Run& run_;
+    bool is_for_one_input_;
+    std::vector<Path> paths_;
+    std::vector<io::Writer> writers_;
+    std::vector<Table> tables_;
+};
+
+/// Gives a batch and its results to the job's outputs and to its input's own. It changes the batch.
+void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own);
+
+/// Throws for outputs that cannot be written. Returns whether any is a point file.
+bool check_outputs(Run& run);
+
+/// The fields that users get from an operation's columns.
+Columns presented(const Run& run, Columns columns, const Moments& moments);
+std::string unit_of_results(const Run& run);
+
+std::vector<Path> picture_paths(const Job& job);
+PictureOptions picture_options(Run& run);
+
+/// The same for any two spellings of a path.
+Path place_of(const Path& path);
+
+}  // namespace pointcl::survey

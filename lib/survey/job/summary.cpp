@@ -1,0 +1,57 @@
+#include "survey/job/summary.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace pointcl::survey {
+namespace {
+
+std::uint32_t bits_of(float value) {
+    return std::bit_cast<std::uint32_t>(std::abs(value));
+}
+
+}  // namespace
+
+void Summary::add(const Field& results) {
+    if (results.type == DataType::uint8) flagged_ += std::ranges::count(results.bytes, std::byte{1});
+    if (results.type != DataType::float32) return;
+    for (const float value : results.as<float>()) {
+        infinite_ += std::isinf(value);
+        if (!std::isfinite(value)) continue;
+        ++finite_;
+        least_ = std::min(least_, value);
+        greatest_ = std::max(greatest_, value);
+        const std::uint32_t bucket = bits_of(value) >> dropped_bits;
+        std::vector<std::uint64_t>& page = pages_[bucket >> page_bits];
+        if (page.empty()) page.resize(1 << page_bits);
+        ++page[bucket % (1 << page_bits)];
+    }
+}
+
+void Summary::fill(Report& report, const Field* all) const {
+    report.flagged = flagged_;
+    report.infinite = infinite_;
+    if (finite_ == 0) return;
+    report.percentiles = {{0, least_}, {100, greatest_}};
+    std::uint32_t bucket = 0;
+    std::uint64_t before = 0;
+    const auto count = [&] {
+        const std::vector<std::uint64_t>& page = pages_[bucket >> page_bits];
+        return page.empty() ? 0 : page[bucket % (1 << page_bits)];
+    };
+    for (const int percent : {5, 25, 50, 75, 95}) {
+        const std::uint64_t rank = (finite_ - 1) * percent / 100;
+        for (; before + count() <= rank; ++bucket) before += count();
+        report.percentiles[percent] = std::max(least_, std::bit_cast<float>(bucket << dropped_bits));
+        if (!all) continue;
+        std::vector<float> near;
+        for (const float value : all->as<float>()) {
+            if (bits_of(value) >> dropped_bits == bucket) near.push_back(value);
+        }
+        const auto nth = near.begin() + static_cast<std::ptrdiff_t>(rank - before);
+        std::ranges::nth_element(near, nth);
+        report.percentiles[percent] = *nth;
+    }
+}
+
+}  // namespace pointcl::survey

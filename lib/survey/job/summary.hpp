@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "survey/job/operation.hpp"
+
+namespace pointcl::survey {
+
+/// The percentiles of results, or the count of flags, in bounded memory.
+class Summary {
+public:
+    void add(const Field& results);
+
+    /// If `all` holds every value that was added, the percentiles are exact.
+    void fill(Report& report, const Field* all = nullptr) const;
+
+private:
+    /// Values are not negative, so their bits sort as they do. The exponent picks a page of counts.
+    static constexpr unsigned page_bits = 11, dropped_bits = 23 - page_bits;
+
+    std::array<std::vector<std::uint64_t>, 256> pages_;
+    std::uint64_t finite_ = 0;
+    std::uint64_t infinite_ = 0;
+    std::uint64_t flagged_ = 0;
+    float least_ = INFINITY;
+    float greatest_ = 0;
+};
+
+}  // namespace pointcl::survey

@@ -1,0 +1,171 @@
+// A job that fits in memory: one index over all its points.
+
+#include <algorithm>
+
+#include "survey/job/outputs.hpp"
+#include "survey/job/stamp.hpp"
+#include "survey/job/summary.hpp"
+#include "survey/tiling/boxes.hpp"
+
+namespace pointcl::survey {
+namespace {
+
+class Whole {
+public:
+    explicit Whole(Run& run) : run_(run), clouds_(run.inputs.size()), room_(run.memory.whole_bytes()) {}
+
+    bool read() {
+        bool fits = true;
+        for (Input& input : run_.inputs) {
+            if (fits) run_.attempt(input, [&] { fits = read(input); });
+            if (input.failed) clouds_[input.number] = {};
+        }
+        return fits;
+    }
+
+    bool compute() {
+        run_.agree_on_units();
+        if (run_.targets().empty()) return true;
+        const Vector3& scale = run_.units.scale;
+        targets_ = joined(&Input::is_target, joined_targets_);
+        Question question{targets_.scaled(scale), {}, scale};
+        std::vector<double> references;
+        if (!run_.operation.is_self()) {
+            question.queries = std::exchange(question.points, joined(&Input::is_searched, references).scaled(scale));
+        }
+        try {
+            answers_ = answer(run_.operation, run_.contexts().front(), question, false);
+        } catch (const Error& error) {
+            if (error.code() == ErrorCode::out_of_memory) return false;  // the device is the smaller
+            throw;
+        }
+        return true;
+    }
+
+    void write() {
+        if (run_.targets().empty()) return;
+        const Moments moments = run_.operation.needs_moments ? Moments::of(answers_.columns[0].as<float>()) : Moments{};
+        Columns fields = presented(run_, std::move(answers_.columns), moments);
+        const Field last = run_.operation.tables.empty() ? fields.back() : Field{};
+        const std::vector<Path> paths = run_.report.failures.empty() ? picture_paths(run_.job) : std::vector<Path>{};
+        const PictureOptions options = picture_options(run_);
+        run_.monitor.supervise([&] {
+            Task drawing(run_.monitor, [&] {
+                Summary summary;
+                summary.add(last);
+                summary.fill(run_.report, &last);
+                for (const Path& path : paths) {
+                    run_.monitor.timed("picture", [&] { write_picture(path, targets_, last.as<float>(), options); });
+                }
+            });
+            write_files(std::move(fields));
+            drawing.wait();
+        });
+        run_.report.outputs.insert(run_.report.outputs.end(), paths.begin(), paths.end());
+        run_.report.duplicates = std::ranges::count(answers_.duplicates, 1);
+    }
+
+private:
+    bool read(Input& input) {
+        return run_.monitor.timed("read", [&] {
+            Cloud& cloud = clouds_[input.number];
+            Batches batches(input, run_.read_options(input.is_target && run_.needs_fields()));
+            batches.add_to(cloud, 1);
+            // Several files are joined in a copy, and dropping points makes another.
+            const std::size_t per_point = point_bytes(cloud) * (run_.operation.effect == Effect::add_fields ? 1 : 2) +
+                                          run_.memory.search_bytes_per_point() +
+                                          (run_.inputs.size() > 1 ? sizeof(Vector3) + run_.operation.row_bytes() : 0);
+            const std::size_t most = std::min<std::size_t>(room_ / per_point, INT32_MAX);
+            if (batches.size().value_or(cloud.size()) > most) return false;
+            reserve(cloud, std::min(most, room_for(input, batches)));
+            constexpr std::size_t between_reports = 1 << 18;
+            while (batches.add_to(cloud, std::min(between_reports, most + 1 - cloud.size())) > 0) {
+                if (cloud.size() > most) return false;
+            }
+            room_ -= cloud.size() * per_point;
+            input.layout = cloud.select({});
+            input.points = cloud.size();
+            input.extent = {};
+            input.extent.add(cloud.points());
+            run_.check_coordinates(input);
+            return true;
+        });
+    }
+
+    /// A stated count is believed only as far as the file's size can back it. Room that stays unused costs
+    /// addresses, not memory.
+    static std::size_t room_for(const Input& input, const Batches& batches) {
+        if (input.kept) return input.points;
+        std::error_code error;
+        const std::uintmax_t bytes = file_size(input.path, error);
+        constexpr std::size_t shortest_line = 6;
+        return error ? 0 : std::min<std::uint64_t>(batches.size().value_or(bytes / shortest_line), 4 * bytes);
+    }
+
+    static void reserve(Cloud& cloud, std::size_t rows) {
+        cloud.xyz.reserve(3 * (rows + 1));
+        for (Field& field : cloud.fields) field.bytes.reserve((rows + 1) * width_of(field));
+    }
+
+    /// The points of the inputs that have a role, end to end.
+    PointView joined(bool Input::*role, std::vector<double>& copy) const {
+        std::vector<const Cloud*> parts;
+        std::size_t size = 0;
+        for (const Input& input : run_.inputs) {
+            if (input.*role) size += parts.emplace_back(&clouds_[input.number])->xyz.size();
+        }
+        if (parts.size() == 1) return parts[0]->points();
+        copy.reserve(size);
+        for (const Cloud* part : parts) copy.insert(copy.end(), part->xyz.begin(), part->xyz.end());
+        return PointView(copy);
+    }
+
+    void write_files(Columns fields) {
+        const std::vector<Input*> targets = run_.targets();
+        std::vector<const Input*> used;
+        for (const Input& input : run_.inputs) {
+            if (!input.failed && input.extent.valid_points > 0) used.push_back(&input);
+        }
+        Outputs joined(run_, targets);
+        std::size_t first = 0;
+        for (Input* input : targets) {
+            run_.tolerate([&] {
+                Outputs own(run_, *input);
+                write_batch(run_, clouds_[input->number],
+                            targets.size() == 1 ? std::move(fields) : rows_of(fields, first, input->points), joined, own);
+                own.commit();
+                write_stamp(run_, *input, all_space, [&](const Box&) { return used; });
+                run_.count(*input);
+            });
+            first += input->points;
+        }
+        if (run_.report.failures.empty()) joined.commit();
+    }
+
+    static Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows) {
+        Columns part;
+        for (const Field& field : fields) {
+            const auto bytes = std::span(field.bytes).subspan(first * width_of(field), rows * width_of(field));
+            part.push_back({field.name, field.type, field.components, {bytes.begin(), bytes.end()}, field.description});
+        }
+        return part;
+    }
+
+    Run& run_;
+    std::vector<Cloud> clouds_;
+    std::size_t room_;
+    std::vector<double> joined_targets_;
+    PointView targets_;
+    Answers answers_;
+};
+
+}  // namespace
+
+bool run_whole(Run& run) {
+    Whole whole(run);
+    if (!whole.read() || !whole.compute()) return false;
+    whole.write();
+    return true;
+}
+
+}  // namespace pointcl::survey

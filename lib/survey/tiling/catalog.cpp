@@ -1,0 +1,109 @@
+#include "survey/tiling/catalog.hpp"
+
+#include "core/fail.hpp"
+#include "survey/job/stamp.hpp"
+
+namespace pointcl::survey {
+
+Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points) : run_(run), entries_(run.inputs.size()) {
+    std::size_t widest = sizeof(Vector3);
+    std::uint64_t points = 0;
+    for (Input& input : run.inputs) {
+        run.attempt(input, [&] { run.monitor.timed("read", [&] { glance_at(input, trust_headers); }); });
+        widest = std::max(widest, point_bytes(input.layout));
+        points += input.points;
+    }
+    run.agree_on_units();
+
+    // Two batches are in flight, and a third is the results, a selection or the sorted records.
+    const std::size_t row_bytes = 3 * (widest + run.operation.row_bytes()) + 16;
+    batch_rows_ = std::clamp<std::size_t>(run.memory.batch_bytes() / row_bytes, 1, 1 << 19);
+    // Small fragments waste less reading, but their list has to stay in memory.
+    const std::size_t affordable = points * sizeof(Store::Fragment) / run.memory.batch_bytes();
+    const std::size_t wanted = std::max(affordable, std::clamp<std::size_t>(batch_rows_ / 64, 256, 2048));
+    fragment_points_ = std::min(wanted, tile_points / 16);
+
+    for (Input& input : run.inputs) {
+        Entry& entry = entries_[input.number];
+        if (entry.is_stated) {
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                entry.box.min[axis] *= run.units.scale[axis];
+                entry.box.max[axis] *= run.units.scale[axis];
+            }
+        } else if (const auto measured = store(input)) {
+            entry.box = measured->box();
+        }
+    }
+}
+
+void Catalog::glance_at(Input& input, bool trust_header) {
+    Batches batches(input, run_.read_options(input.is_target && run_.needs_fields()));
+    Cloud start;
+    batches.add_to(start, 1);
+    input.layout = start.select({});
+    input.points = batches.size().value_or(0);
+    const std::optional<Box> stated = batches.stated_box();
+    if (!trust_header || !stated) return;
+
+    constexpr std::size_t laz_chunk = 50'000;
+    batches.add_to(start, std::min(laz_chunk - 1, run_.memory.batch_bytes() / point_bytes(start) + 1));
+    Extent seen;
+    seen.add(start.points());
+    // Writers often take the box before they round the points.
+    const Box box = padded(*stated, std::max(0.01, 1e-5 * side(*stated, longest_axis(*stated))));
+    if (seen.valid_points == 0 || !holds(box, seen.box) || !holds(box, stamped_box(input).value_or(seen.box))) return;
+    entries_[input.number].box = start.size() == input.points ? seen.box : box;
+    entries_[input.number].is_stated = true;
+}
+
+std::vector<const Input*> Catalog::inputs_in(const Box& wanted) const {
+    std::vector<const Input*> found;
+    for (const Input& input : run_.inputs) {
+        if (!input.failed && touch(box(input), wanted)) found.push_back(&input);
+    }
+    return found;
+}
+
+std::shared_ptr<const Store> Catalog::store(const Input& input) {
+    Entry& entry = entries_[input.number];
+    const std::scoped_lock lock(entry.mutex);
+    if (entry.store) return entry.store;
+    const std::scoped_lock turn(reading_);
+    Input& own = run_.inputs[input.number];
+    run_.attempt(own, [&] { entry.store = run_.monitor.timed("read", [&] { return read(own); }); });
+    return entry.store;
+}
+
+std::shared_ptr<const Store> Catalog::read(Input& input) {
+    Entry& entry = entries_[input.number];
+    const auto store = std::make_shared<Store>(run_.scratch, input.number, fragment_points_);
+    Extent extent;
+    std::uint64_t points = 0;
+    Batches(input, run_.read_options(false)).for_each(batch_rows_, [&](const Cloud& batch) {
+        store->add(batch.points().scaled(run_.units.scale));
+        extent.add(batch.points());
+        points += batch.size();
+        run_.monitor.advance(input.is_target && !entry.has_read ? batch.size() : 0);
+    });
+    store->finish();
+    if (entry.has_read) return store;
+
+    input.points = points;
+    input.extent = extent;
+    run_.check_coordinates(input);
+    if (entry.is_stated && !holds(entry.box, store->box())) {
+        run_.monitor.warn()(fmt::format("{}: its points lie outside the box in its header, so no header is trusted",
+                                        input.path.string()));
+        throw WrongBox();
+    }
+    entry.has_read = true;
+    return store;
+}
+
+void Catalog::release(const Input& input) {
+    Entry& entry = entries_[input.number];
+    const std::scoped_lock lock(entry.mutex);
+    entry.store.reset();
+}
+
+}  // namespace pointcl::survey
