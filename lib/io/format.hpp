@@ -24,6 +24,7 @@ class Source {
 public:
     virtual ~Source() = default;
     [[nodiscard]] virtual std::optional<std::uint64_t> size() const = 0;
+    [[nodiscard]] virtual std::optional<Box> stated_box() const { return std::nullopt; }
     /// The share of the file that has been read, from 0 to 1.
     [[nodiscard]] virtual double fraction_read() const = 0;
     /// As Reader::read; `max_points` may be far more than the file holds.

@@ -72,6 +72,10 @@ std::optional<std::uint64_t> Reader::size() const {
     return impl_->source->size();
 }
 
+std::optional<Box> Reader::stated_box() const {
+    return impl_->source->stated_box();
+}
+
 Cloud Reader::read(std::size_t max_points) {
     return impl_->name.in_errors([&] {
         if (max_points == 0) fail(ErrorCode::invalid_argument, "a batch must hold at least 1 point, not 0");

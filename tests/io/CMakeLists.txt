@@ -4,3 +4,7 @@ pointcl_test(io
   LIBRARIES pointcl::io)
 
 add_subdirectory(las)
+
+# A program of its own, since it replaces operator new.
+pointcl_test(io-memory SOURCES memory_limit_test.cpp LIBRARIES pointcl::io)
+target_compile_definitions(pointcl-test-io-memory PRIVATE POINTCL_HAS_LASZIP=$<BOOL:${POINTCL_HAS_LASZIP}>)

@@ -27,6 +27,9 @@ struct ReadOptions {
     bool coordinates_only = false;     ///< Leaves the fields out, which is faster.
     Warn warn;
     Progress progress;
+    /// About the most bytes that a Reader holds beside its batch, from 2 MiB up; 0 for no limit. A file
+    /// that must be held whole, and is larger, is refused with ErrorCode::out_of_memory.
+    std::size_t memory_limit = 0;
 };
 
 struct WriteOptions {
@@ -37,6 +40,8 @@ struct WriteOptions {
     std::optional<Box> bounds;
     Warn warn;
     Progress progress;
+    /// About the most bytes that a Writer holds beside its batch, from 2 MiB up; 0 for no limit.
+    std::size_t memory_limit = 0;
 };
 
 /// Reads a file batch by batch, in bounded memory.
@@ -49,6 +54,9 @@ public:
 
     /// The number of points, where the format states it.
     [[nodiscard]] std::optional<std::uint64_t> size() const;
+
+    /// The box that a LAS or LAZ header claims, unless it is no box at all. The points may lie outside it.
+    [[nodiscard]] std::optional<Box> stated_box() const;
 
     /// Up to `max_points` further points, and none only at the end. Every batch, an empty one too, has
     /// the same fields and CRS.

@@ -228,6 +228,11 @@ std::size_t least_chunk_bytes(const LazLayout& layout) {
     return layout.record_size + (layout.format >= first_extended_format ? 4 * (1 + layer_count(layout)) : 0);
 }
 
+std::size_t coder_bytes(const LazLayout& layout, std::size_t chunk_bytes) {
+    const std::size_t models = (std::size_t{384} << 10) + 4096 * layout.record_size;
+    return models + (layout.format >= first_extended_format ? chunk_bytes : 0);  // layers are held whole
+}
+
 Bytes encode_chunk(const LazLayout& layout, ByteSpan records) {
     std::ostringstream stream;
     const Laszip laszip;

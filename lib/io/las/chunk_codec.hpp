@@ -39,6 +39,9 @@ LazLayout make_laz_layout(int format, std::size_t record_size, std::uint32_t chu
 /// A smaller chunk holds no point.
 std::size_t least_chunk_bytes(const LazLayout& layout);
 
+/// About what LASzip holds while it codes a chunk of that many compressed bytes.
+std::size_t coder_bytes(const LazLayout& layout, std::size_t chunk_bytes);
+
 /// Compresses at most one chunk's worth of records.
 Bytes encode_chunk(const LazLayout& layout, ByteSpan records);
 

@@ -16,11 +16,11 @@ void require_laszip() {
     refuse();
 }
 
-std::unique_ptr<RecordReader> open_laz_reader(const InputFile&, const Metadata&, bool) {
+std::unique_ptr<RecordReader> open_laz_reader(const InputFile&, const Metadata&, const ReadOptions&) {
     refuse();
 }
 
-std::unique_ptr<LazWriter> open_laz_writer(OutputFile&, int, std::size_t) {
+std::unique_ptr<LazWriter> open_laz_writer(OutputFile&, int, std::size_t, MemoryLimit) {
     refuse();
 }
 

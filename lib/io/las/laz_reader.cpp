@@ -91,8 +91,11 @@ std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const
     const bool varying = fixed_points == laszip_vlr::varying || fixed_points == 0;
     // A chunk starts with one raw record, but some writers end with an empty one.
     const std::uint64_t max_chunks = (table_start - position) / las.record_size() + 1;
-    const Bytes table =
-        file.read(table_start, std::min(file.size() - table_start, window_bytes), "the chunk table");
+    // The table does not state its length, and large EVLRs may follow it.
+    const auto listed = load<std::uint32_t>(file.read(table_start + 4, 4, "the chunk table").data());
+    const std::uint64_t longest = 64 + 16 * std::min<std::uint64_t>(listed, max_chunks);
+    const Bytes table = file.read(table_start, std::min({file.size() - table_start, longest, window_bytes}),
+                                  "the chunk table");
     std::vector<Chunk> chunks = decode_chunk_table(table, varying, max_chunks);
 
     std::uint64_t points = 0;
@@ -116,12 +119,13 @@ std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const
 
 class LazReader final : public RecordReader {
 public:
-    LazReader(const InputFile& file, const Metadata& las, bool coordinates_only)
+    LazReader(const InputFile& file, const Metadata& las, const ReadOptions& options)
         : file_(file),
           layout_(read_layout(las)),
           chunks_(read_chunks(file, las, layout_)),
-          window_points_(window_bytes / layout_.record_size),
-          coordinates_only_(coordinates_only) {}
+          limit_(options.memory_limit),
+          window_points_(limit_.share(2, window_bytes) / layout_.record_size),
+          coordinates_only_(options.coordinates_only) {}
 
     ByteSpan next(std::size_t wanted) override {
         if (large_ && large_->points_left() == 0) large_.reset();
@@ -139,7 +143,10 @@ public:
 private:
     std::span<std::byte> room_for(std::size_t points) {
         const std::size_t size = points * layout_.record_size;
-        if (buffer_.size() < size) buffer_.resize(size);
+        if (buffer_.size() < size) {
+            buffer_ = Bytes();  // so that the old and the new are never held together
+            buffer_.resize(size);
+        }
         return std::span(buffer_).first(size);
     }
 
@@ -147,7 +154,10 @@ private:
         const std::span<const Chunk> ahead = std::span(chunks_).subspan(next_chunk_);
         const std::size_t threads = host_threads();
         std::vector<std::size_t> firsts{0};
+        std::size_t coders = 0;
         for (const Chunk& chunk : ahead) {
+            if (firsts.size() <= threads) coders += coder_bytes(layout_, chunk.bytes);
+            if (firsts.size() > 1 && coders > limit_.share(2)) break;
             const bool cores_are_even = (firsts.size() - 1) % threads == 0;
             if (firsts.back() + chunk.points > window_points_) break;
             if (firsts.back() >= wanted && cores_are_even) break;
@@ -166,6 +176,7 @@ private:
     const InputFile& file_;
     LazLayout layout_;
     std::vector<Chunk> chunks_;
+    MemoryLimit limit_;
     std::size_t window_points_;
     bool coordinates_only_;
     std::size_t next_chunk_ = 0;
@@ -176,8 +187,8 @@ private:
 }  // namespace
 
 std::unique_ptr<RecordReader> open_laz_reader(const InputFile& file, const Metadata& las,
-                                              bool coordinates_only) {
-    return std::make_unique<LazReader>(file, las, coordinates_only);
+                                              const ReadOptions& options) {
+    return std::make_unique<LazReader>(file, las, options);
 }
 
 }  // namespace pointcl::io::las

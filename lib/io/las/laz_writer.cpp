@@ -11,12 +11,18 @@ constexpr std::size_t max_waiting_bytes = std::size_t{32} << 20;
 
 class ChunkedWriter final : public LazWriter {
 public:
-    ChunkedWriter(OutputFile& file, int format, std::size_t record_size) : file_(file) {
-        const std::size_t points = std::min(usual_chunk_points, max_chunk_bytes / record_size);
+    ChunkedWriter(OutputFile& file, int format, std::size_t record_size, MemoryLimit limit) : file_(file) {
+        const std::size_t points =
+            std::min(usual_chunk_points, limit.share(6, max_chunk_bytes) / record_size);
         layout_ = make_laz_layout(format, record_size, static_cast<std::uint32_t>(points));
         chunk_bytes_ = points * record_size;
+        // A chunk is held raw and compressed, and noise does not shrink.
+        const std::size_t affordable =
+            limit.share(1) / (3 * chunk_bytes_ + coder_bytes(layout_, chunk_bytes_));
         // Several chunks a core, so that cores seldom wait for each other.
-        round_bytes_ = std::min(4 * host_threads(), max_waiting_bytes / chunk_bytes_) * chunk_bytes_;
+        const std::size_t useful = std::min(4 * host_threads(), max_waiting_bytes / chunk_bytes_);
+        round_bytes_ = std::clamp<std::size_t>(affordable, 1, useful) * chunk_bytes_;
+        waiting_.reserve(round_bytes_);
     }
 
     [[nodiscard]] Record description() const override { return layout_.description; }
@@ -66,9 +72,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size) {
+std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size,
+                                           MemoryLimit limit) {
     check_laz_record_size(record_size);
-    return std::make_unique<ChunkedWriter>(file, format, record_size);
+    return std::make_unique<ChunkedWriter>(file, format, record_size, limit);
 }
 
 }  // namespace pointcl::io::las

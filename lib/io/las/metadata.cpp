@@ -19,6 +19,8 @@ constexpr std::size_t description_size = 32;
 constexpr std::size_t max_bytes_before_points = std::size_t{64} << 20;
 constexpr std::size_t max_evlrs = 100'000;
 constexpr std::size_t evlr_bytes_in_memory = std::size_t{4} << 20;
+/// A larger EVLR stays in its file, and is copied in pieces of this size.
+constexpr std::size_t evlr_piece_bytes = std::size_t{256} << 10;
 
 Bytes read_header(const InputFile& file) {
     if (header::signature.get(file.read(0, header::signature.size, "the header")) != "LASF") {
@@ -104,7 +106,7 @@ void read_evlrs(const std::shared_ptr<const InputFile>& file, Metadata& las) {
                       .waveforms = start == waveforms_start(las)};
         const std::uint64_t size = record.payload_size();
         file->require(record.payload_start, size, "the EVLRs");
-        if (size <= room_in_memory) {
+        if (size <= std::min<std::uint64_t>(room_in_memory, evlr_piece_bytes)) {
             record.payload = file->read(record.payload_start, size, "the EVLRs");
             room_in_memory -= size;
         } else {
@@ -156,8 +158,8 @@ std::uint64_t Record::payload_size() const {
 void Record::write(OutputFile& output) const {
     output.append(head);
     output.append(payload);
-    for (std::uint64_t done = payload.size(); done < payload_size(); done += evlr_bytes_in_memory) {
-        const auto size = std::min<std::uint64_t>(evlr_bytes_in_memory, payload_size() - done);
+    for (std::uint64_t done = payload.size(); done < payload_size(); done += evlr_piece_bytes) {
+        const auto size = std::min<std::uint64_t>(evlr_piece_bytes, payload_size() - done);
         output.append(file->read(payload_start + done, size, "the EVLRs"));
     }
 }

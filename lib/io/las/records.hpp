@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "io/las/metadata.hpp"
+#include "io/memory_limit.hpp"
 
 namespace pointcl::io::las {
 
@@ -28,8 +29,9 @@ public:
 // In a build without LASzip, these three throw an error that says what to install.
 void require_laszip();
 std::unique_ptr<RecordReader> open_laz_reader(const InputFile& file, const Metadata& las,
-                                              bool coordinates_only);
+                                              const ReadOptions& options);
 /// The points start wherever the file ends at the first `write` or `finish`.
-std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size);
+std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size,
+                                           MemoryLimit limit);
 
 }  // namespace pointcl::io::las

@@ -60,7 +60,8 @@ public:
             }
             start(cloud, extent);
         }
-        const std::size_t step = buffer_bytes / plan_->packing.blank.size();
+        const std::size_t step =
+            MemoryLimit(options_.memory_limit).share(8, buffer_bytes) / plan_->packing.blank.size();
         for (; begin < end; begin += step) {
             summary_.add(pack(plan_->packing, cloud, begin, std::min(end, begin + step), records_));
             laz_ ? laz_->write(records_) : file_.append(records_);
@@ -85,7 +86,8 @@ private:
         plan_ = make_plan(first, extent, only_batch_, options_);
         Metadata& las = plan_->las;
         if (options_.format == "laz") {
-            laz_ = open_laz_writer(file_, las.format(), las.record_size());
+            laz_ =
+                open_laz_writer(file_, las.format(), las.record_size(), MemoryLimit(options_.memory_limit));
             las.records.push_back(laz_->description());
             header::format.set(las.header, static_cast<std::uint8_t>(las.format() | header::compressed));
         }

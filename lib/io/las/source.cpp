@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/fail.hpp"
 #include "io/las/crs_records.hpp"
 #include "io/las/extra_bytes.hpp"
@@ -10,32 +12,35 @@ namespace {
 
 class PlainReader final : public RecordReader {
 public:
-    PlainReader(const InputFile& file, const Metadata& las, const Warn& warn)
-        : file_(file), record_size_(las.record_size()), position_(las.points_start()) {
+    PlainReader(const InputFile& file, const Metadata& las, const ReadOptions& options)
+        : file_(file),
+          record_size_(las.record_size()),
+          position_(las.points_start()),
+          buffer_bytes_(MemoryLimit(options.memory_limit).share(4, std::size_t{4} << 20)) {
         const std::uint64_t room = (las.points_end(file) - position_) / record_size_;
         if (room < las.count()) {
             fail(ErrorCode::invalid_data,
                  "the file is cut short: its header counts {} points, but it holds {}", las.count(), room);
         }
         if (room > las.count()) {
-            warn(fmt::format("the header counts {} points, but the file has room for {}; the rest is ignored",
-                             las.count(), room));
+            options.warn(
+                fmt::format("the header counts {} points, but the file has room for {}; the rest is ignored",
+                            las.count(), room));
         }
     }
 
     ByteSpan next(std::size_t wanted) override {
-        buffer_.resize(std::min(wanted, buffer_bytes / record_size_) * record_size_);
+        buffer_.resize(std::min(wanted, buffer_bytes_ / record_size_) * record_size_);
         file_.read_into(position_, buffer_);
         position_ += buffer_.size();
         return buffer_;
     }
 
 private:
-    static constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
-
     const InputFile& file_;
     std::size_t record_size_;
     std::uint64_t position_;
+    std::size_t buffer_bytes_;
     Bytes buffer_;
 };
 
@@ -45,9 +50,9 @@ public:
         : file_(std::make_shared<InputFile>(path)),
           las_(std::make_shared<Metadata>(read_metadata(file_, options.warn))) {
         if (las_->compressed()) {
-            reader_ = open_laz_reader(*file_, *las_, options.coordinates_only);
+            reader_ = open_laz_reader(*file_, *las_, options);
         } else {
-            reader_ = std::make_unique<PlainReader>(*file_, *las_, options.warn);
+            reader_ = std::make_unique<PlainReader>(*file_, *las_, options);
         }
         const std::vector<Extra> extras = read_extras(*las_, options.warn);
         if (!options.coordinates_only) {
@@ -58,6 +63,16 @@ public:
     }
 
     [[nodiscard]] std::optional<std::uint64_t> size() const override { return las_->count(); }
+
+    [[nodiscard]] std::optional<Box> stated_box() const override {
+        const auto [max_x, min_x, max_y, min_y, max_z, min_z] = header::box.get(las_->header);
+        const Box box{{min_x, min_y, min_z}, {max_x, max_y, max_z}};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const bool finite = std::isfinite(box.min[axis]) && std::isfinite(box.max[axis]);
+            if (!finite || box.min[axis] > box.max[axis]) return std::nullopt;
+        }
+        return box;
+    }
 
     [[nodiscard]] double fraction_read() const override {
         return done_ == las_->count() ? 1 : static_cast<double>(done_) / static_cast<double>(las_->count());

@@ -76,6 +76,7 @@ private:
                  "the header claims {} points, which {} bytes packed into {} cannot be", *total_, size,
                  packed_size);
         }
+        limit_.require(std::uint64_t{size} + packed_size, "a compressed PCD");
         const std::string_view packed = input_.take(packed_size);
         block_.resize(size);
         if (lzf_decompress(packed.data(), packed_size, block_.data(), size) != size) {

@@ -20,7 +20,6 @@ namespace pointcl::io {
 namespace {
 
 constexpr std::size_t least_read = std::size_t{1} << 16;
-constexpr std::size_t text_block = 2 * max_line_bytes;
 constexpr std::size_t most_breaks_in_a_row = 64;
 
 [[noreturn]] void fail_cut_short() {
@@ -217,11 +216,18 @@ void InputFile::split_lines(std::size_t count, Continues continues) {
 
 const std::vector<Line>& InputFile::peek_lines(std::size_t count, Continues continues) {
     lines_.clear();
-    if (count > 1 && end_ - begin_ < text_block / 2) peek(text_block);
+    if (count > 1 && end_ - begin_ < text_block_ / 2) peek(text_block_);
     split_lines(count, continues);
     while (lines_.empty() && !ended_) {
         peek(end_ - begin_ + least_read);
         split_lines(count, continues);
+    }
+    return lines_;
+}
+
+const std::vector<Line>& InputFile::sample_lines(std::size_t count, Continues continues) {
+    while (peek_lines(count, continues).size() < count && !ended_ && end_ - begin_ < usual_text_block) {
+        peek(std::min(2 * (end_ - begin_), usual_text_block));
     }
     return lines_;
 }

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/memory_limit.hpp"
+
 namespace pointcl::io {
 
 constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
@@ -42,6 +44,9 @@ public:
     /// Throws unless `count` items of `bytes_each` can still follow.
     void require_room(std::uint64_t count, std::uint64_t bytes_each, std::string_view items) const;
 
+    /// Scales the text that `peek_lines` reads ahead.
+    void keep_to(MemoryLimit limit) { text_block_ = limit.share(8, usual_text_block); }
+
     /// Drops a byte-order mark. After that of UTF-16, the rest arrives as UTF-8.
     void start_text();
 
@@ -50,6 +55,8 @@ public:
 
     /// Up to `count` next lines that are not blank, and none only at the end.
     const std::vector<Line>& peek_lines(std::size_t count, Continues continues = nullptr);
+    /// As `peek_lines`, but the same lines under any memory limit, so that they can decide a layout.
+    const std::vector<Line>& sample_lines(std::size_t count, Continues continues = nullptr);
     /// Moves past one of the lines that `peek_lines` last returned.
     void skip_through(const Line& line);
     std::optional<Line> take_line();
@@ -59,12 +66,15 @@ public:
 private:
     class Stream;
 
+    static constexpr std::size_t usual_text_block = 2 * max_line_bytes;
+
     [[nodiscard]] std::string_view buffered() const { return {buffer_.data() + begin_, end_ - begin_}; }
     void advance(std::size_t count);
     void split_lines(std::size_t count, Continues continues);
 
     std::unique_ptr<Stream> stream_;
     std::vector<char> buffer_;
+    std::size_t text_block_ = usual_text_block;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
     bool ended_ = false;

@@ -13,6 +13,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/visit_type.hpp"
+#include "io/memory_limit.hpp"
 #include "io/table/details.hpp"
 #include "io/table/words.hpp"
 
@@ -169,7 +170,10 @@ void TableSink::open(const Cloud& first) {
     } else {
         put(longest);
     }
-    pieces_.resize(8 * host_threads());
+    // As text, a piece is several times as long, and its string grows by doubling.
+    const std::size_t held_for_piece = piece_bytes * (delimiter_ ? 8 : 2);
+    pieces_.resize(
+        std::min(8 * host_threads(), MemoryLimit(options_.memory_limit).share(1) / held_for_piece));
 }
 
 void TableSink::encode(const Cloud& cloud, std::size_t begin, std::size_t end, std::string& out) const {
@@ -179,7 +183,9 @@ void TableSink::encode(const Cloud& cloud, std::size_t begin, std::size_t end, s
     for (const auto& [offset, fill] : fills_) fill(cloud, begin, end, &records[offset], record_size_);
     if (!delimiter_) return;
     out.clear();
-    std::string line(record_size_ * longest_number, ' ');
+    std::size_t values = 0;
+    for (const Column& column : columns_) values += column.components;
+    std::string line(values * longest_number, ' ');
     for (std::size_t at = 0; at < records.size(); at += record_size_) {
         out.append(line.data(), format_record(&records[at], columns_, *delimiter_, line.data()));
     }

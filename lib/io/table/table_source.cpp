@@ -83,8 +83,8 @@ std::size_t TableSource::rows_in_block(std::size_t wanted, std::size_t record_si
     return std::min(wanted, (std::size_t{1} << 17) / record_size + 1);
 }
 
-std::size_t TableSource::lines_in_block(std::size_t wanted, std::size_t record_size) {
-    return std::min(wanted, (std::size_t{1} << 22) / record_size + 1);
+std::size_t TableSource::lines_in_block(std::size_t wanted, std::size_t record_size) const {
+    return std::min(wanted, limit_.share(4, std::size_t{1} << 23) / (record_size + 2 * sizeof(Line)) + 1);
 }
 
 bool TableSource::append_binary(Cloud& cloud, std::size_t wanted, std::size_t record_size) {
@@ -125,7 +125,7 @@ void TableSource::widen_coordinates(Columns& stored) {
     constexpr std::size_t sample = 4096;
     const RecordDecoder decoder(wide, false, true);
     Cloud first;
-    for (const Line& line : input_.peek_lines(std::min<std::uint64_t>(sample, total_.value_or(sample)))) {
+    for (const Line& line : input_.sample_lines(std::min<std::uint64_t>(sample, total_.value_or(sample)))) {
         if (line.text[0] == '#') continue;
         parse_words(line, wide, block_.data());
         decoder.append(block_.data(), 0, 1, first);

@@ -20,7 +20,10 @@ public:
     void read_more(Cloud& cloud, std::size_t max_points) override;
 
 protected:
-    TableSource(InputFile input, const ReadOptions& options) : input_(std::move(input)), options_(options) {}
+    TableSource(InputFile input, const ReadOptions& options)
+        : input_(std::move(input)), options_(options), limit_(options.memory_limit) {
+        input_.keep_to(limit_);
+    }
 
     /// Says where the values lie in a block, once the header is known.
     void set_columns(const Columns& columns, bool big_endian = false, TableDetails details = {});
@@ -33,7 +36,7 @@ protected:
     /// At most `wanted`, and few enough that a block of them stays in the cache.
     static std::size_t rows_in_block(std::size_t wanted, std::size_t record_size);
     /// As above, but enough to keep all cores parsing.
-    static std::size_t lines_in_block(std::size_t wanted, std::size_t record_size);
+    [[nodiscard]] std::size_t lines_in_block(std::size_t wanted, std::size_t record_size) const;
 
     /// `append_block` for packed binary records.
     bool append_binary(Cloud& cloud, std::size_t wanted, std::size_t record_size);
@@ -63,6 +66,7 @@ protected:
 
     InputFile input_;
     const ReadOptions& options_;
+    MemoryLimit limit_;
     RecordDecoder decoder_;
     Crs crs_;
     std::optional<std::uint64_t> total_;

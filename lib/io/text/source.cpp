@@ -10,7 +10,7 @@
 namespace pointcl::io::text {
 namespace {
 
-constexpr std::size_t sample_lines = 1000;
+constexpr std::size_t lines_in_sample = 1000;
 
 /// What became of a line. From `point` on, it is one.
 enum class Outcome : unsigned char {
@@ -67,7 +67,7 @@ public:
     TextSource(InputFile input, const ReadOptions& options) : TableSource(std::move(input), options) {
         input_.start_text();
         refuse_other_formats(input_.peek(256));
-        const std::vector<Line>& lines = input_.peek_lines(sample_lines, ends_inside_quotes);
+        const std::vector<Line>& lines = input_.sample_lines(lines_in_sample, ends_inside_quotes);
         layout_ = find_layout(lines, options);
         for (const Line& line : std::span(lines).first(layout_.preamble_lines))
             warn_once(judge_comment(line.text), line);

@@ -172,3 +172,19 @@ TEST_CASE("LAS and LAZ cut at any length are refused") {
         }
     }
 }
+
+TEST_CASE("the stated box is the header's claim, unless that is no box") {
+    const TempFolder folder;
+    std::string bytes = LasFile::random(2, 0, 3).bytes();
+    const auto stated = [&](const std::array<double, 6>& max_then_min) {
+        put(bytes, 179, max_then_min);
+        return io::Reader(folder.save("a.las", bytes)).stated_box();
+    };
+    const Box box = stated({2, 1, 4, 3, 5, 5}).value_or(Box{});
+    CHECK(box.min == Vector3{1, 3, 5});
+    CHECK(box.max == Vector3{2, 4, 5});
+    CHECK_FALSE(stated({2, 1, 3, 4, 6, 5}));
+    CHECK_FALSE(stated({2, 1, 4, 3, NAN, 5}));
+    CHECK_FALSE(stated({INFINITY, 1, 4, 3, 6, 5}));
+    CHECK_FALSE(io::Reader(folder.save("a.xyz", "1 2 3\n")).stated_box());
+}

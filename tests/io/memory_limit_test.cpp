@@ -1,0 +1,108 @@
+#include <malloc.h>
+
+#include <atomic>
+#include <random>
+
+#include "io/clouds.hpp"
+
+using namespace pointcl;
+using namespace pointcl::test;
+
+namespace {
+
+std::atomic<std::size_t> held{0};
+std::atomic<std::size_t> peak{0};
+
+/// The most bytes that `action` holds at once.
+template <class Action>
+std::size_t peak_of(const Action& action) {
+    const std::size_t before = held;
+    peak = before;
+    action();
+    return peak - before;
+}
+
+/// Coordinates on a millimetre grid, and one field of `width` bytes.
+Cloud noise(std::size_t points, std::size_t width) {
+    std::mt19937 random(1);
+    Cloud cloud;
+    for (std::size_t i = 0; i < 3 * points; ++i)
+        cloud.xyz.push_back(static_cast<double>(random() % 8000) / 8);
+    std::vector<std::uint8_t> values(points * width);
+    for (std::uint8_t& value : values) value = static_cast<std::uint8_t>(random());
+    cloud.set(Field::from("noise", values, width));
+    return cloud;
+}
+
+void check_round_trip_within(std::size_t limit, const std::string& name, bool ascii, const Cloud& cloud,
+                             std::size_t batch_points) {
+    INFO(name, ascii ? " as text" : "", " within ", limit);
+    const TempFolder folder;
+    const std::size_t writing =
+        peak_of([&] { io::write(folder / name, cloud, {.ascii = ascii, .memory_limit = limit}); });
+    CHECK(writing <= limit);
+
+    io::write(folder / name, cloud, {.ascii = ascii});  // LAZ gets chunks of the usual size
+    std::size_t done = 0;
+    std::size_t wrong = 0;
+    const std::size_t reading = peak_of([&] {
+        io::Reader reader(folder / name, {.memory_limit = limit});
+        for (Cloud batch = reader.read(batch_points); batch.size() > 0; batch = reader.read(batch_points)) {
+            for (const double value : batch.xyz) wrong += std::abs(value - cloud.xyz.at(done++)) > 1e-9;
+        }
+    });
+    CHECK(reading <= limit + limit / 8);  // the batches count too
+    CHECK(done == cloud.xyz.size());
+    CHECK(wrong == 0);
+}
+
+}  // namespace
+
+// Once these are inlined, GCC takes the free() for a mismatch.
+[[gnu::noinline]] void* operator new(std::size_t size) {
+    void* block = std::malloc(size);
+    if (!block) throw std::bad_alloc();
+    const std::size_t now = held += malloc_usable_size(block);
+    for (std::size_t old = peak; now > old && !peak.compare_exchange_weak(old, now);) {
+    }
+    return block;
+}
+
+[[gnu::noinline]] void operator delete(void* block) noexcept {
+    held -= malloc_usable_size(block);
+    std::free(block);
+}
+
+void operator delete(void* block, std::size_t /*size*/) noexcept {
+    operator delete(block);
+}
+
+TEST_CASE("every format is read and written within a memory limit") {
+    const Cloud cloud = noise(200'000, 2);
+    for (const std::size_t limit : {2 << 20, 8 << 20}) {
+        for (const std::string name : {"a.las", "a.laz", "a.ply", "a.pcd", "a.csv", "a.npy"}) {
+            if (name != "a.laz" || POINTCL_HAS_LASZIP)
+                check_round_trip_within(limit, name, false, cloud, 2000);
+        }
+        check_round_trip_within(limit, "a.ply", true, cloud, 2000);
+    }
+}
+
+TEST_CASE("very wide points take no more than their batch and the limit") {
+    const Cloud cloud = noise(2000, 8000);
+    check_round_trip_within(2 << 20, "a.pcd", false, cloud, 10);
+    check_round_trip_within(8 << 20, "a.pcd", true, cloud.select(std::vector<std::size_t>(300)), 10);
+}
+
+TEST_CASE("a compressed PCD beyond the limit is refused, with what it needs") {
+    constexpr std::uint32_t runs = 30'000;  // of 264 zeros, after 12 literal ones
+    std::string packed = '\x0B' + std::string(12, '\0');
+    for (std::uint32_t i = 0; i < runs; ++i) packed.append("\xE0\xFF\x00", 3);
+    const std::uint32_t size = 12 + 264 * runs;
+    const std::string file = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS " + std::to_string(size / 12) +
+                             "\nDATA binary_compressed\n" +
+                             little_endian(static_cast<std::uint32_t>(packed.size()), size) + packed;
+    CHECK(read_as("a.pcd", file, {.memory_limit = 8 << 20}).size() == size / 12);
+    check_error([&] { read_as("a.pcd", file, {.memory_limit = 4 << 20}); }, ErrorCode::out_of_memory,
+                {"a.pcd", "8 MiB", "4 MiB"});
+}
