@@ -1,5 +1,12 @@
 #include "spatial/walk.cl"
 
+INLINE ints count_in_leaf(const Packet* packet, __global const float* leaves, uint leaf, ints bound) {
+    ints distances[LEAF_POINTS], found = 0;
+    MEASURE_LEAF(distances, packet, leaves + (size_t)leaf * LEAF_FLOATS);
+    UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) found += (distances[i] < bound) & 1;
+    return found;
+}
+
 // Counts the points within the radius of each query. The caller's row gets the count as a long, or with
 // `as_density` the count with the centre, times `factor`, as a float.
 __kernel void radius_count(SEARCH_PARAMETERS, float radius, uint as_density, float factor, __global void* output) {
@@ -10,9 +17,7 @@ __kernel void radius_count(SEARCH_PARAMETERS, float radius, uint as_density, flo
     Walk walk = start_walk(nodes, level_starts, levels, stack);
     ints found = 0;
     for (int leaf; (leaf = next_leaf(&walk, &packet, bound, true, valid_points)) >= 0;) {
-        ints distances[LEAF_POINTS];
-        MEASURE_LEAF(distances, &packet, leaves + (size_t)leaf * LEAF_FLOATS);
-        UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) found += (distances[i] < bound) & 1;
+        found += count_in_leaf(&packet, leaves, leaf, bound);
     }
     int counts[LANES];
     store_lanes(found + walk.enclosed, counts);
@@ -24,6 +29,27 @@ __kernel void radius_count(SEARCH_PARAMETERS, float radius, uint as_density, flo
         } else {
             ((__global long*)output)[row] = counts[lane] - (is_valid && is_self);
         }
+    }
+}
+
+// Marks the indexed points that have fewer than `enough` others within the radius. The walk climbs from the
+// packet's own leaf and drops each lane that has enough, so the size of the ball hardly matters.
+__kernel void mark_sparse_balls(SEARCH_PARAMETERS, float radius, uint enough, __global uchar* marks) {
+    const Packet packet = load_packet(query_leaves, valid_queries, begin + get_global_id(0) * LANES);
+    if (packet.first >= end) return;
+    ints bound = radius_bound(&packet, radius);
+    int2 stack[WALK_STACK];
+    Walk walk = start_walk(nodes, level_starts, levels, stack);
+    start_at_leaf(&walk, packet.first / LEAF_POINTS, 0, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
+    ints others = -1;  // each query finds itself
+    for (int leaf = packet.first / LEAF_POINTS; leaf >= 0;) {
+        others += count_in_leaf(&packet, leaves, leaf, bound);
+        bound = others + walk.enclosed < (int)enough ? bound : (ints)0;
+        leaf = any_lane(bound > 0) ? next_leaf(&walk, &packet, bound, true, valid_points) : -1;
+    }
+    const uint sparse = lane_bits(packet.is_valid & (others + walk.enclosed < (int)enough));
+    for (uint lane = 0; lane < LANES && packet.first + lane < end; ++lane) {
+        marks[query_rows[packet.first + lane]] = sparse >> lane & 1;
     }
 }
 

@@ -14,19 +14,22 @@ Kernel radius_kernel(Runtime& runtime, std::string_view name) {
     return runtime.kernel({"spatial/radius.cl"}, name, runtime.tuning().search_group);
 }
 
-Buffer count_in_balls(const Search& search, float radius, std::optional<float> density_factor) {
-    Runtime& runtime = search.runtime();
-    Buffer output =
-        runtime.allocate(search.queries.size * (density_factor ? sizeof(float) : sizeof(std::int64_t)));
-    if (search.queries.size == 0) return output;
-    const Kernel kernel = radius_kernel(runtime, "radius_count");
+void launch_for_all_balls(const Search& search, std::string_view name,
+                          const std::vector<KernelArgument>& arguments) {
+    if (search.queries.size == 0) return;
+    const Kernel kernel = radius_kernel(search.runtime(), name);
     // Unlike kNN, a query in a dense region can cost thousands of times what the last one did.
     Pace pace = search.pace(kernel);
     pace.most = 64 * pace.step;
-    paced_launches(runtime, search.queries.size, pace, [&](std::size_t begin, std::size_t end) {
-        search.launch(kernel, begin, end,
-                      {radius, density_factor.has_value(), density_factor.value_or(0), output});
-    });
+    paced_launches(search.runtime(), search.queries.size, pace,
+                   [&](std::size_t begin, std::size_t end) { search.launch(kernel, begin, end, arguments); });
+}
+
+Buffer count_in_balls(const Search& search, float radius, std::optional<float> density_factor) {
+    Buffer output = search.runtime().allocate(search.queries.size *
+                                              (density_factor ? sizeof(float) : sizeof(std::int64_t)));
+    launch_for_all_balls(search, "radius_count",
+                         {radius, density_factor.has_value(), density_factor.value_or(0), output});
     return output;
 }
 
@@ -126,6 +129,12 @@ NeighborLists list_neighbors(const Search& search, double radius) {
 
 Buffer weighted_ball_counts(const Search& search, float radius, float factor) {
     return count_in_balls(search, radius, factor);
+}
+
+Buffer mark_sparse_balls(const Search& search, float radius, int enough) {
+    Buffer marks = search.runtime().allocate(search.queries.size);
+    launch_for_all_balls(search, "mark_sparse_balls", {radius, enough, marks});
+    return marks;
 }
 
 NeighborLists radius_search(const Index& index, double radius) {

@@ -16,7 +16,7 @@ PUBLIC_HEADERS = {
     "core": "cloud data_type error export point_view progress",
     "runtime": "array context device interop",
     "primitives": "sort",
-    "spatial": "density index knn morton pointcl points radius",
+    "spatial": "density distance index knn morton normals outliers pointcl points radius thin",
     "io": "io",
     "survey": "picture simulate",
 }

@@ -6,11 +6,15 @@
 #include <pointcl/context.hpp>
 #include <pointcl/density.hpp>
 #include <pointcl/device.hpp>
+#include <pointcl/distance.hpp>
 #include <pointcl/error.hpp>
 #include <pointcl/index.hpp>
 #include <pointcl/knn.hpp>
 #include <pointcl/morton.hpp>
+#include <pointcl/normals.hpp>
+#include <pointcl/outliers.hpp>
 #include <pointcl/point_view.hpp>
 #include <pointcl/points.hpp>
 #include <pointcl/radius.hpp>
 #include <pointcl/sort.hpp>
+#include <pointcl/thin.hpp>
