@@ -6,6 +6,8 @@
 
 #include <pointcl/pointcl.hpp>
 
+#include "reference/analysis.hpp"
+#include "reference/analysis_judge.hpp"
 #include "reference/clouds.hpp"
 #include "reference/judge.hpp"
 
@@ -89,6 +91,35 @@ std::string duplicates_fault(const Context& context) {
     return count_duplicates(Index(context, PointView(twice))) == points.size() ? "" : "wrong count";
 }
 
+std::string normals_fault(const Index& index, const reference::Judge& judge) {
+    const Normals found = normals(index, {.k = 10});
+    return reference::normals_fault(judge, 10, {}, found.directions().download<float>(),
+                                    found.curvatures().download<float>());
+}
+
+std::string statistical_outliers_fault(const Index& index, const reference::Judge& judge) {
+    return reference::statistical_outliers_fault(
+        judge, 10, 1, statistical_outliers(index, {10, 1}).download<std::uint8_t>());
+}
+
+std::string radius_outliers_fault(const Index& index, const reference::Judge& judge) {
+    return reference::radius_outliers_fault(judge, 0.5, 3,
+                                            radius_outliers(index, {0.5, 3}).download<std::uint8_t>());
+}
+
+std::string distance_fault(const Index& index, reference::Judge judge) {
+    const reference::Cloud queries = reference::messy_cloud(75, 2);
+    judge.queries = &queries;
+    return reference::nearest_distances_fault(judge,
+                                              nearest_distances(index, PointView(queries)).download<float>());
+}
+
+std::string thinning_fault(const Context& context) {
+    const reference::Cloud points = reference::messy_cloud(601);
+    const Array rows = voxel_thin(context, PointView(points), 0.75);
+    return rows.download<std::int32_t>() == reference::voxel_thin(points, 0.75) ? "" : "wrong rows";
+}
+
 }  // namespace
 
 std::vector<DeviceCheck> device_checks() {
@@ -106,6 +137,11 @@ std::vector<DeviceCheck> device_checks() {
         search_check("radius search and count", radius_fault),
         density_check("density", {}),
         density_check("density, distinct points", {.measure = DensityMeasure::surface, .distinct = true}),
+        search_check("normals", normals_fault),
+        search_check("statistical outliers", statistical_outliers_fault),
+        search_check("radius outliers", radius_outliers_fault),
+        search_check("cloud-to-cloud distance", distance_fault),
+        {"voxel thinning", thinning_fault},
     };
 }
 

@@ -1,2 +1,2 @@
-pointcl_test(spatial SOURCES density_test.cpp judge_test.cpp knn_test.cpp morton_test.cpp radius_test.cpp
-  LIBRARIES pointcl::pointcl pointcl::io pointcl_reference)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+pointcl_test(spatial SOURCES ${sources} LIBRARIES pointcl::pointcl pointcl::io pointcl_reference)
