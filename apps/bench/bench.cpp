@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <pointcl/io.hpp>
 #include <pointcl/simulate.hpp>
 
 #include "reference/judge.hpp"
@@ -39,6 +40,15 @@ double seconds_of(const Work& work) {
 
 void require_no_fault(const std::string& fault) {
     if (!fault.empty()) throw std::runtime_error("wrong answer: " + fault);
+}
+
+Coordinates valid_points_of(const std::filesystem::path& file) {
+    Coordinates valid;
+    for (const reference::Point& point :
+         reference::to_cloud(pointcl::io::read(file, {.coordinates_only = true}).xyz)) {
+        if (reference::is_valid(point)) valid.insert(valid.end(), point.begin(), point.end());
+    }
+    return valid;
 }
 
 Coordinates simulated_scan(std::size_t points) {

@@ -27,6 +27,7 @@ struct Bench {
     std::vector<std::filesystem::path> files;
     int repeats = 5;
     std::function<void(const Row&)> report;
+    std::string python;  ///< The interpreter for peers that need one.
 
     /// The least time of each. They take turns, so that a noisy machine slows them alike.
     [[nodiscard]] std::vector<double> race(const std::vector<Work>& contestants) const;
@@ -44,9 +45,13 @@ double seconds_of(const Work& work);
 /// Throws if there is a fault: a wrong answer has no time.
 void require_no_fault(const std::string& fault);
 
+/// The peers cannot take invalid points.
+Coordinates valid_points_of(const std::filesystem::path& file);
+
 Coordinates simulated_scan(std::size_t points);
 
 void scans_suite(const Bench& bench);
+void open3d_suite(const Bench& bench);
 void paper_suite(const Bench& bench);
 void scaling_suite(const Bench& bench);
 void hard_suite(const Bench& bench);

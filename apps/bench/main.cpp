@@ -19,13 +19,14 @@ void print_row(const bench::Row& row) {
 int run(int argc, char** argv) {
     const std::vector<Suite> suites{{"program", bench::program_suite}, {"scans", bench::scans_suite},
                                     {"paper", bench::paper_suite},     {"scaling", bench::scaling_suite},
-                                    {"hard", bench::hard_suite},       {"sort", bench::sort_suite}};
+                                    {"hard", bench::hard_suite},       {"sort", bench::sort_suite},
+                                    {"open3d", bench::open3d_suite}};
     std::vector<std::string> files, only;
-    std::string device;
+    std::string device, python = "python3";
     int repeats = 5;
     bool as_json = false;
     CLI::App app("Times pointcl beside its peers, and checks the answers", "pointcl-bench");
-    app.add_option("FILE", files, "Scans to race nanoflann on")->check(CLI::ExistingFile);
+    app.add_option("FILE", files, "Scans to race nanoflann and Open3D on")->check(CLI::ExistingFile);
     app.add_option("--only", only, "The suites to run; by default all")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -34,6 +35,7 @@ int run(int argc, char** argv) {
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
     app.add_option("--device", device, "gpu, cpu, pocl, an index or part of a name");
+    app.add_option("--python", python, "A Python that has Open3D")->capture_default_str();
     app.add_flag("--json", as_json, "Print one JSON object");
     try {
         app.parse(argc, argv);
@@ -41,8 +43,11 @@ int run(int argc, char** argv) {
         return app.exit(error) == 0 ? 0 : 2;
     }
 
-    bench::Bench bench{
-        pointcl::Context(pointcl::find_device(device)), {files.begin(), files.end()}, repeats, print_row};
+    bench::Bench bench{pointcl::Context(pointcl::find_device(device)),
+                       {files.begin(), files.end()},
+                       repeats,
+                       print_row,
+                       python};
     nlohmann::ordered_json json{{"device", bench.context.device().name()}, {"rows", nlohmann::json::array()}};
     if (as_json) {
         bench.report = [&](const bench::Row& row) {

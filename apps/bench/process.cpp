@@ -27,8 +27,12 @@ Usage run_process(const std::vector<std::string>& command) {
     return {seconds, 1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
+std::string beside_this_program(const std::string& name) {
+    return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
 std::string pointcl_program() {
-    return std::filesystem::read_symlink("/proc/self/exe").replace_filename("pointcl");
+    return beside_this_program("pointcl");
 }
 
 Scratch::Scratch() {

@@ -5,24 +5,12 @@
 
 #include <fmt/core.h>
 
-#include <pointcl/io.hpp>
-
 #include "bench.hpp"
 #include "nanoflann_peer.hpp"
 #include "reference/judge.hpp"
 
 namespace bench {
 namespace {
-
-/// The peer cannot take invalid points.
-Coordinates valid_points_of(const std::filesystem::path& file) {
-    Coordinates valid;
-    for (const reference::Point& point :
-         reference::to_cloud(pointcl::io::read(file, {.coordinates_only = true}).xyz)) {
-        if (reference::is_valid(point)) valid.insert(valid.end(), point.begin(), point.end());
-    }
-    return valid;
-}
 
 class Contest {
 public:
