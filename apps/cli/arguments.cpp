@@ -1,92 +1,18 @@
 #include "arguments.hpp"
 
-#include <map>
-
-#include <CLI/CLI.hpp>
-
 #include "commands.hpp"
+#include "options.hpp"
 
 namespace cli {
 namespace {
 
-using pointcl::DensityMeasure;
-using pointcl::SearchMethod;
-
-/// An option that takes one of several names. The first is the default.
-template <class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
-                        const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
-    const auto choose = [&value, choices](const std::string& name) {
-        for (const auto& choice : choices) {
-            if (choice.first == name) value = choice.second;
-        }
-    };
-    return command.add_option_function<std::string>(flag, choose, help)
-        ->check(CLI::IsMember(choices))
-        ->type_name("")
-        ->default_str(choices.front().first);
-}
-
-/// An option whose one value joins a list.
-CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
-                      const std::string& help) {
-    return command
-        .add_option_function<std::string>(
-            flag, [&paths](const std::string& path) { paths.emplace_back(path); }, help)
-        ->type_name("FILE");
-}
-
-CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), const std::string& name,
-                      const std::string& help) {
-    CLI::App& command = *app.add_subcommand(name, help);
-    command.callback([&arguments, run] { arguments.command = run; });
-    const std::string group = "General";
-    command.add_flag("--json", arguments.json, "Print one JSON object in place of the summary")->group(group);
-    command.add_flag("-q,--quiet", arguments.quiet, "Print no summary, progress or warnings")->group(group);
-    command
-        .add_option("--device", arguments.device,
-                    "gpu, cpu, pocl, an index or part of a name (or set POINTCL_DEVICE)")
-        ->group(group);
-    command.add_option("--memory-limit", arguments.memory_limit, "Such as 512M or 2G")
-        ->transform(CLI::AsSizeValue(false).description(""))
-        ->type_name("SIZE")
-        ->group(group);
-    return command;
-}
-
-void add_reading(CLI::App& command, Arguments& arguments) {
-    command.add_option("--input-format", arguments.read.format,
-                       "An extension, where the name has none or is - (standard input)");
-    command
-        .add_option("--columns", arguments.read.columns,
-                    "Names for the columns of text, .npy or .bin, such as _,x,y,z,intensity")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-}
-
-void add_writing(CLI::App& command, Arguments& arguments) {
-    command.add_option("--output-format", arguments.write.format,
-                       "An extension, where the name has none or is - (standard output)");
-    command.add_flag("--ascii", arguments.write.ascii, "Write PLY and PCD as text");
-}
-
-void add_search(CLI::App& command, Arguments& arguments, SearchMethod& method) {
-    add_choice(command, "--method", method,
-               {{"auto", SearchMethod::automatic},
-                {"brute", SearchMethod::brute},
-                {"partitioned", SearchMethod::partitioned}},
-               "All are exact");
-    command.add_option(
-        "--unit", arguments.unit,
-        "The coordinates' unit, in place of the file's: m, cm, mm, ft, us-ft, or two such as m,ft");
-    add_reading(command, arguments);
-}
+constexpr const char* value_outputs = "A point file with the new field, a .png map, or the bare values as .npy";
 
 void add_simulate(CLI::App& app, Arguments& arguments) {
     using pointcl::survey::Scene;
     CLI::App& command = add_command(app, arguments, simulate_command, "simulate",
                                     "Make a scan with a simulated laser scanner");
-    add_path(command, "-o,--output", arguments.outputs, "The point file to write")->required();
+    add_path(command, "-o,--output", arguments.job.outputs, "The point file to write")->required();
     auto& options = arguments.simulate;
     add_choice(
         command, "--scene", options.scene,
@@ -99,68 +25,91 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
         ->capture_default_str();
     command.add_option("--range-noise", options.range_noise, "A factor on the scanner's usual noise")
         ->capture_default_str();
-    add_writing(command, arguments);
+    add_writing(command, arguments.job);
 }
 
 void add_density(CLI::App& app, Arguments& arguments) {
-    using pointcl::survey::Palette;
+    using enum pointcl::DensityMeasure;
     CLI::App& command = add_command(app, arguments, density_command, "density",
                                     "Measure how densely each point's surroundings are scanned");
-    command.add_option("IN", arguments.inputs, "Point files; several are one survey")
-        ->required()
-        ->type_name("FILE");
-    command
-        .add_option(
-            "-o,--output", arguments.outputs,
-            "A point file with the new field, a .png map, or the bare values as .npy; may be repeated")
-        ->allow_extra_args(false)
-        ->type_name("FILE");
-    command
-        .add_option("--out-dir", arguments.out_dir,
-                    "Write each input here under its own name, with the new field")
-        ->type_name("DIR");
+    add_survey(command, arguments.job, value_outputs);
     auto& options = arguments.density;
-    CLI::Option* k = command.add_option("-k", options.k, "Neighbours of each point")
-                         ->check(CLI::Range(1, pointcl::max_k))
-                         ->capture_default_str();
-    command.add_option("--radius", options.radius, "Count the points within this distance instead")
-        ->excludes(k);
+    CLI::Option* k = add_k(command, options.k);
+    command.add_option("--radius", options.radius, "Count the points within this distance instead")->excludes(k);
     CLI::Option* measure = add_choice(command, "--measure", options.measure,
-                                      {{"inverse-sum", DensityMeasure::inverse_sum},
-                                       {"spacing", DensityMeasure::spacing},
-                                       {"surface", DensityMeasure::surface},
-                                       {"volume", DensityMeasure::volume}},
+                                      {{"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
                                       "With --radius, surface (then the default) or volume");
     command.parse_complete_callback([&options, measure] {
-        if (options.radius && measure->empty()) options.measure = DensityMeasure::surface;
+        if (options.radius && measure->empty()) options.measure = surface;
     });
     command.add_flag("--distinct", options.distinct, "Count coincident points once");
-    command.add_option("--field", arguments.field, "The new field's name");
-    add_choice(command, "--palette", arguments.picture.palette,
-               {{"red-green", Palette::red_green}, {"colour-blind", Palette::colour_blind}},
-               "The map's colours; red is thin in both");
-    command.add_option("--picture-size", arguments.picture.size, "Pixels along the map's longer side")
-        ->check(CLI::Range(400, 8000))
-        ->capture_default_str();
-    add_search(command, arguments, options.method);
-    add_writing(command, arguments);
+    command.add_option("--field", arguments.job.field, "The new field's name");
+    add_method(command, options.method);
+    add_picture(command, arguments.job);
 }
 
 void add_knn(CLI::App& app, Arguments& arguments) {
-    CLI::App& command =
-        add_command(app, arguments, knn_command, "knn", "Find each point's k nearest neighbours");
-    add_path(command, "IN", arguments.inputs, "A point file")->required();
-    command.add_option("--queries", arguments.queries, "Search for these points instead of IN's own")
-        ->type_name("FILE");
-    command.add_option("-k", arguments.knn.k, "Neighbours of each point")
-        ->check(CLI::Range(1, pointcl::max_k))
-        ->capture_default_str();
+    CLI::App& command = add_command(app, arguments, knn_command, "knn", "Find each point's k nearest neighbours");
+    auto& files = arguments.knn_files;
+    add_path(command, "IN", arguments.job.inputs, "A point file")->required();
+    command.add_option("--queries", files.queries, "Search for these points instead of IN's own")->type_name("FILE");
+    add_k(command, arguments.knn.k);
     command.add_option("--radius", arguments.knn.radius, "Leave out neighbours farther than this");
-    command.add_option("--indices", arguments.indices, "Write int32 [N, k]; -1 pads a short row")
+    command.add_option("--indices", files.indices, "Write int32 [N, k]; -1 pads a short row")->type_name("OUT.npy");
+    command.add_option("--distances", files.distances, "Write float32 [N, k]; infinity pads a short row")
         ->type_name("OUT.npy");
-    command.add_option("--distances", arguments.distances, "Write float32 [N, k]; infinity pads a short row")
-        ->type_name("OUT.npy");
-    add_search(command, arguments, arguments.knn.method);
+    add_method(command, arguments.knn.method);
+    add_measuring(command, arguments.job);
+}
+
+void add_normals(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, arguments, normals_command, "normals", "Estimate surface normals and curvature");
+    add_survey(command, arguments.job, "A point file with the new fields, a .png map of curvature, or [N, 4] as .npy");
+    add_k(command, arguments.normals.k);
+    command
+        .add_option_function<pointcl::Vector3>(
+            "--viewpoint", [&arguments](const pointcl::Vector3& point) { arguments.normals.viewpoint = point; },
+            "Turn the normals towards this point, in the file's coordinates, rather than up")
+        ->delimiter(',')
+        ->type_name("X Y Z");
+    add_method(command, arguments.normals.method);
+    add_picture(command, arguments.job);
+}
+
+void add_outliers(CLI::App& app, Arguments& arguments) {
+    using enum pointcl::survey::OutlierAction;
+    CLI::App& command = add_command(app, arguments, outliers_command, "outliers", "Mark or remove isolated points");
+    add_survey(command, arguments.job, "A point file, or the bare marks as .npy");
+    CLI::Option* k = add_k(command, arguments.statistical.k);
+    CLI::Option* multiplier =
+        command.add_option("--multiplier", arguments.statistical.multiplier,
+                        "Standard deviations by which an outlier's spacing exceeds the mean")
+            ->capture_default_str();
+    CLI::Option* radius =
+        command.add_option("--radius", arguments.sparse.radius, "Instead, mark points with too few others within this distance")
+            ->excludes(k, multiplier);
+    command.add_option("--min-neighbors", arguments.sparse.min_neighbors, "How many others are enough")
+        ->needs(radius)
+        ->capture_default_str();
+    command.parse_complete_callback([&arguments, radius] { arguments.by_radius = !radius->empty(); });
+    add_choice(command, "--action", arguments.outlier_action, {{"flag", flag}, {"classify", classify}, {"remove", remove}},
+               "Add a field of marks, set class 7 (noise), or leave outliers out");
+    command.add_option("--field", arguments.job.field, "The new field's name");
+}
+
+void add_distance(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, arguments, distance_command, "distance",
+                                    "Measure from each point to the nearest point of another cloud");
+    add_survey(command, arguments.job, value_outputs);
+    command.add_option("--to", arguments.references, "The other cloud's files")->required()->type_name("FILE");
+    command.add_option("--field", arguments.job.field, "The new field's name");
+    add_picture(command, arguments.job);
+}
+
+void add_thin(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, arguments, thin_command, "thin", "Keep one point in each voxel");
+    add_survey(command, arguments.job, "A point file");
+    command.add_option("--voxel", arguments.voxel_size, "A voxel's side")->required();
 }
 
 }  // namespace
@@ -172,17 +121,21 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
 
     add_density(app, arguments);
     add_knn(app, arguments);
+    add_normals(app, arguments);
+    add_outliers(app, arguments);
+    add_distance(app, arguments);
+    add_thin(app, arguments);
 
     CLI::App& info = add_command(app, arguments, info_command, "info", "Describe a point file");
-    add_path(info, "FILE", arguments.inputs, "A point file")->required();
-    add_reading(info, arguments);
+    add_path(info, "FILE", arguments.job.inputs, "A point file")->required();
+    add_reading(info, arguments.job);
 
     CLI::App& convert =
         add_command(app, arguments, convert_command, "convert", "Write a point file in another format");
-    add_path(convert, "IN", arguments.inputs, "A point file")->required();
-    add_path(convert, "OUT", arguments.outputs, "Its extension picks the format")->required();
-    add_reading(convert, arguments);
-    add_writing(convert, arguments);
+    add_path(convert, "IN", arguments.job.inputs, "A point file")->required();
+    add_path(convert, "OUT", arguments.job.outputs, "Its extension picks the format")->required();
+    add_reading(convert, arguments.job);
+    add_writing(convert, arguments.job);
 
     add_simulate(app, arguments);
     add_command(app, arguments, devices_command, "devices", "List the OpenCL devices")

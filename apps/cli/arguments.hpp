@@ -7,10 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <pointcl/io.hpp>
-#include <pointcl/picture.hpp>
-#include <pointcl/pointcl.hpp>
 #include <pointcl/simulate.hpp>
+#include <pointcl/survey.hpp>
 
 namespace cli {
 
@@ -24,26 +22,20 @@ struct Arguments {
 
     bool json = false;
     bool quiet = false;
-    std::string device;
-    std::size_t memory_limit = 0;
-
-    std::vector<Path> inputs;
-    pointcl::io::ReadOptions read;
-    std::string unit;
-
-    std::vector<Path> outputs;
-    Path out_dir;
-    pointcl::io::WriteOptions write;
-    std::string field;
-    pointcl::survey::PictureOptions picture;
+    pointcl::survey::Job job;
 
     bool check = false;
     pointcl::survey::SimulateOptions simulate;
     pointcl::DensityOptions density;
     pointcl::KnnOptions knn;
-    Path queries;
-    Path indices;
-    Path distances;
+    pointcl::survey::KnnFiles knn_files;
+    pointcl::NormalOptions normals;
+    pointcl::StatisticalOutlierOptions statistical;
+    pointcl::RadiusOutlierOptions sparse;
+    bool by_radius = false;
+    pointcl::survey::OutlierAction outlier_action = pointcl::survey::OutlierAction::flag;
+    std::vector<Path> references;
+    double voxel_size = 0;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

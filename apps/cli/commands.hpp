@@ -10,5 +10,9 @@ void convert_command(Run& run);
 void simulate_command(Run& run);
 void density_command(Run& run);
 void knn_command(Run& run);
+void normals_command(Run& run);
+void outliers_command(Run& run);
+void distance_command(Run& run);
+void thin_command(Run& run);
 
 }  // namespace cli

@@ -1,22 +1,29 @@
 // The two commands that stream points into a file.
 
+#include <future>
+
 #include "commands.hpp"
 #include "run.hpp"
 
 namespace cli {
 namespace {
 
-template <class NextBatch>
-void write_batches(Run& run, const pointcl::io::WriteOptions& options, const NextBatch& next_batch) {
-    const Path& path = run.arguments.outputs.front();
+/// `read(points)` gives that many further points. It runs while the last batch is written.
+template <class Read>
+void write_batches(Run& run, const pointcl::io::WriteOptions& options, const Read& read) {
+    const Path& path = run.arguments.job.outputs.front();
     pointcl::io::Writer writer(path, options);
+    // The first batch decides how fields are stored, so it must be a full one.
+    pointcl::Cloud batch = read(run.batch_points({}));
+    const std::size_t batch_points = run.batch_points(batch);
+    batch.append(read(batch_points));
     std::uint64_t points = 0;
-    for (bool more = true; more;) {
-        const pointcl::Cloud batch = next_batch(points);
+    do {
+        auto next = std::async(std::launch::async, read, batch_points);
         run.timed("write", [&] { writer.write(batch); });
         points += batch.size();
-        more = batch.size() > 0;
-    }
+        batch = next.get();
+    } while (batch.size() > 0);
     run.timed("write", [&] { writer.commit(); });
     run.json["points"] = points;
     run.json["outputs"] = {path.string()};
@@ -26,25 +33,22 @@ void write_batches(Run& run, const pointcl::io::WriteOptions& options, const Nex
 }  // namespace
 
 void convert_command(Run& run) {
-    pointcl::io::Reader reader(run.arguments.inputs.front(), run.read_options());
-    pointcl::io::WriteOptions options = run.write_options();
-    options.progress = {};
-    write_batches(run, options, [&](std::uint64_t /*done*/) {
-        return run.timed("read", [&] { return reader.read(run.batch_points()); });
-    });
+    const pointcl::survey::Job job = run.job();
+    pointcl::io::Reader reader(job.inputs.front(), job.read);
+    write_batches(run, job.write,
+                  [&](std::size_t points) { return run.timed("read", [&] { return reader.read(points); }); });
 }
 
 void simulate_command(Run& run) {
     pointcl::survey::Simulator simulator(run.arguments.simulate);
-    pointcl::io::WriteOptions options = run.write_options();
+    pointcl::io::WriteOptions options = run.job().write;
     options.bounds = simulator.bounds();
-    options.progress = {};
-    write_batches(run, options, [&](std::uint64_t done) {
-        const double fraction =
-            static_cast<double>(done) / static_cast<double>(std::max<std::uint64_t>(1, simulator.size()));
-        if (!run.progress()("simulate", fraction))
+    double done = 0;
+    write_batches(run, options, [&](std::size_t points) {
+        if (!run.progress()("simulate", done / static_cast<double>(std::max<std::uint64_t>(1, simulator.size()))))
             throw pointcl::Error(pointcl::ErrorCode::cancelled, "cancelled");
-        return run.timed("simulate", [&] { return simulator.read(run.batch_points()); });
+        done += static_cast<double>(points);
+        return run.timed("simulate", [&] { return simulator.read(points); });
     });
 }
 

@@ -5,9 +5,8 @@
 namespace cli {
 namespace {
 
-void check_device(Run& run) {
-    run.open_device();
-    const pointcl::Context& context = run.context();
+void check_device(Run& run, const pointcl::Device& device) {
+    const pointcl::Context context(device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress()});
     const std::vector<DeviceCheck> checks = device_checks();
     std::size_t failed = 0;
     for (const DeviceCheck& check : checks) {
@@ -23,6 +22,7 @@ void check_device(Run& run) {
         run.say(fault.empty() ? "ok" : "FAILED", "{}{}{}", check.name, fault.empty() ? "" : ": ", fault);
     }
     run.json["passed"] = failed == 0;
+    run.report_device(device.name(), context.timings());
     if (failed > 0)
         run.fail(fmt::format("{} of {} checks failed on {}", failed, checks.size(), context.device().name()));
 }
@@ -30,7 +30,9 @@ void check_device(Run& run) {
 }  // namespace
 
 void devices_command(Run& run) {
-    const std::string chosen = pointcl::find_device(run.arguments.device).name();
+    const std::vector<std::string>& selectors = run.arguments.job.devices;
+    if (selectors.size() > 1) usage_error("devices takes one --device at a time");
+    const pointcl::Device chosen = pointcl::find_device(selectors.empty() ? "" : selectors.front());
     std::size_t index = 0;
     for (const pointcl::Device& device : pointcl::devices()) {
         run.json["devices"].push_back({{"index", index},
@@ -44,9 +46,9 @@ void devices_command(Run& run) {
         run.say(fmt::format("{} {}", index++, name_of(device.kind())), "{} ({}, {} compute units, {} MiB)",
                 device.name(), device.platform(), device.compute_units(), device.memory() >> 20);
     }
-    if (run.arguments.check) return check_device(run);
-    run.json["device"] = chosen;
-    run.say("chosen", "{}", chosen);
+    if (run.arguments.check) return check_device(run, chosen);
+    run.json["device"] = chosen.name();
+    run.say("chosen", "{}", chosen.name());
 }
 
 }  // namespace cli

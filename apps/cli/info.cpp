@@ -6,12 +6,12 @@
 namespace cli {
 
 void info_command(Run& run) {
-    pointcl::io::Reader reader(run.arguments.inputs.front(), run.read_options());
+    pointcl::io::Reader reader(run.arguments.job.inputs.front(), run.job().read);
     std::uint64_t points = 0;
     pointcl::Extent extent;
     pointcl::Cloud batch;
     do {
-        batch = reader.read(run.batch_points());
+        batch = reader.read(run.batch_points(batch));
         points += batch.size();
         extent.add(batch.points());
     } while (batch.size() > 0);

@@ -7,19 +7,9 @@
 namespace cli {
 
 Run::Run(const Arguments& given) : arguments(given), console_(given.quiet) {
-    std::vector<Path> outputs = arguments.outputs;
-    outputs.insert(outputs.end(), {arguments.indices, arguments.distances});
-    data_on_stdout_ = std::ranges::count(outputs, "-") > 0;
-    if (data_on_stdout_ && arguments.json)
-        usage_error("--json and the output - cannot share standard output");
-    for (const Path& output : outputs) {
-        const auto is_same = [&](const Path& other) {
-            return other.lexically_normal() == output.lexically_normal();
-        };
-        if (!output.empty() && std::ranges::count_if(outputs, is_same) > 1) {
-            usage_error(fmt::format("{} is named as an output twice", output.string()));
-        }
-    }
+    data_on_stdout_ = std::ranges::count(arguments.job.outputs, "-") > 0 || arguments.knn_files.indices == "-" ||
+                      arguments.knn_files.distances == "-";
+    if (data_on_stdout_ && arguments.json) usage_error("--json and the output - cannot share standard output");
 }
 
 pointcl::Progress Run::progress() {
@@ -28,50 +18,36 @@ pointcl::Progress Run::progress() {
 
 pointcl::io::Warn Run::warn() {
     return [this](const std::string& message) {
-        const std::scoped_lock lock(warnings_mutex_);
+        const std::scoped_lock lock(mutex_);
         if (std::ranges::count(warnings_, message) > 0) return;
         warnings_.push_back(message);
         console_.warn(message);
     };
 }
 
-pointcl::io::ReadOptions Run::read_options() {
-    pointcl::io::ReadOptions options = arguments.read;
-    options.warn = warn();
-    options.progress = progress();
-    return options;
+pointcl::survey::Job Run::job() {
+    pointcl::survey::Job job = arguments.job;
+    job.warn = job.read.warn = job.write.warn = warn();
+    job.progress = job.read.progress = progress();
+    if (job.memory_limit > 0) job.read.memory_limit = job.write.memory_limit = job.memory_limit / 4;
+    return job;
 }
 
-pointcl::io::WriteOptions Run::write_options() {
-    pointcl::io::WriteOptions options = arguments.write;
-    options.warn = warn();
-    options.progress = progress();
-    return options;
+std::size_t Run::batch_points(const pointcl::Cloud& earlier) const {
+    if (earlier.size() == 0) return 1;  // shows how wide a point is
+    std::size_t bytes = sizeof(pointcl::Vector3);
+    for (const pointcl::Field& field : earlier.fields) bytes += field.bytes.size() / earlier.size();
+    const std::size_t room = arguments.job.memory_limit ? arguments.job.memory_limit / 8 : 256 << 20;
+    return std::clamp<std::size_t>(room / bytes, 1, 1'000'000);
 }
 
-std::size_t Run::batch_points() const {
-    constexpr std::size_t most = 1'000'000, ample_bytes_per_point = 512;
-    if (arguments.memory_limit == 0) return most;
-    return std::clamp<std::size_t>(arguments.memory_limit / ample_bytes_per_point, 1000, most);
+void Run::report_device(const std::string& name, const std::vector<pointcl::StageTime>& timings) {
+    json["device"] = name;
+    say("device", "{}", name);
+    for (const auto& [stage, seconds] : timings) seconds_[stage] += seconds;
 }
 
-void Run::open_device() {
-    context_ = std::async(std::launch::async, [this] {
-        return pointcl::Context(pointcl::find_device(arguments.device),
-                                {.memory_budget = arguments.memory_limit, .progress = progress()});
-    });
-}
-
-const pointcl::Context& Run::context() {
-    return context_.get();
-}
-
-void Run::report_device_and_time() {
-    if (context_.valid()) {
-        json["device"] = context().device().name();
-        say("device", "{}", context().device().name());
-        for (const auto& [stage, seconds] : context().timings()) seconds_[stage] += seconds;
-    }
+void Run::report_time() {
     if (seconds_.empty()) return;
     std::vector<std::pair<std::string, double>> stages(seconds_.begin(), seconds_.end());
     std::ranges::sort(stages, std::greater(), [](const auto& stage) { return stage.second; });
@@ -86,7 +62,7 @@ void Run::report_device_and_time() {
 }
 
 int Run::finish() {
-    report_device_and_time();
+    report_time();
     json["warnings"] = warnings_;
     console_.clear_progress();
     if (arguments.json) {
@@ -94,9 +70,9 @@ int Run::finish() {
     } else if (!arguments.quiet) {
         fmt::print(data_on_stdout_ ? stderr : stdout, "{}", printable(summary_));
     }
-    if (std::fflush(stdout) != 0) failure_ = "cannot write to standard output";
-    if (!failure_.empty()) fmt::print(stderr, "pointcl: {}\n", printable(failure_));
-    return failure_.empty() ? 0 : 1;
+    if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+    for (const std::string& failure : failures_) fmt::print(stderr, "pointcl: {}\n", printable(failure));
+    return failures_.empty() ? 0 : 1;
 }
 
 void usage_error(const std::string& message) {

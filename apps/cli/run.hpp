@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <future>
+#include <map>
 #include <string>
 
 #include <fmt/core.h>
@@ -14,7 +14,7 @@ namespace cli {
 
 using Json = nlohmann::ordered_json;
 
-/// One run of a command: its device, its timings, and the report that it prints at the end.
+/// One run of a command: its messages, its timings, and the report that it prints at the end.
 class Run {
 public:
     explicit Run(const Arguments& given);
@@ -29,24 +29,24 @@ public:
     }
 
     /// The report is still printed, but the exit status is 1.
-    void fail(std::string message) { failure_ = std::move(message); }
+    void fail(std::string message) { failures_.push_back(std::move(message)); }
 
     [[nodiscard]] pointcl::Progress progress();
     [[nodiscard]] pointcl::io::Warn warn();
-    [[nodiscard]] pointcl::io::ReadOptions read_options();
-    [[nodiscard]] pointcl::io::WriteOptions write_options();
+    /// The arguments' job, with this run's callbacks.
+    [[nodiscard]] pointcl::survey::Job job();
 
-    /// How many points a command that streams holds at once.
-    [[nodiscard]] std::size_t batch_points() const;
+    /// How many points a command that streams reads next, after an earlier batch.
+    [[nodiscard]] std::size_t batch_points(const pointcl::Cloud& earlier) const;
 
-    /// Opens the device on another thread, while this one reads.
-    void open_device();
-    const pointcl::Context& context();
+    void report_device(const std::string& name, const std::vector<pointcl::StageTime>& timings);
 
-    /// Books the time of `work` under `stage`.
+    /// Books the time of `work` under `stage`. Threads may time different stages at once.
     template <class Work>
     auto timed(const char* stage, const Work& work) {
+        std::unique_lock lock(mutex_);
         const Stopwatch stopwatch{seconds_[stage]};
+        lock.unlock();
         return work();
     }
 
@@ -62,17 +62,16 @@ private:
         ~Stopwatch() { total += std::chrono::duration<double>(Clock::now() - start).count(); }
     };
 
-    void report_device_and_time();
+    void report_time();
 
     Console console_;
     Clock::time_point start_ = Clock::now();
     std::map<std::string, double> seconds_;
-    std::mutex warnings_mutex_;
+    std::mutex mutex_;
     std::vector<std::string> warnings_;
     std::string summary_;
-    std::string failure_;
+    std::vector<std::string> failures_;
     bool data_on_stdout_ = false;
-    std::shared_future<pointcl::Context> context_;
 };
 
 [[noreturn]] void usage_error(const std::string& message);

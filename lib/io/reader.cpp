@@ -60,6 +60,7 @@ void reserve_rest(Cloud& cloud, const Source& source) {
 
 struct Reader::Impl : Input {
     using Input::Input;
+    std::optional<Cloud> layout;  ///< Without points.
 };
 
 Reader::Reader(const std::filesystem::path& path, const ReadOptions& options)
@@ -77,11 +78,25 @@ std::optional<Box> Reader::stated_box() const {
 }
 
 Cloud Reader::read(std::size_t max_points) {
-    return impl_->name.in_errors([&] {
+    Cloud batch;
+    read_into(batch, max_points);
+    return batch;
+}
+
+void Reader::read_into(Cloud& cloud, std::size_t max_points) {
+    impl_->name.in_errors([&] {
         if (max_points == 0) fail(ErrorCode::invalid_argument, "a batch must hold at least 1 point, not 0");
-        Cloud batch = impl_->source->read(max_points);
-        report(impl_->options.progress, "read", batch.size() == 0 ? 1 : impl_->source->fraction_read());
-        return batch;
+        const std::size_t before = cloud.size();
+        if (impl_->layout && (cloud.xyz.capacity() > 0 || !cloud.fields.empty())) {
+            cloud.append(*impl_->layout);  // refuses other fields
+            impl_->source->read_more(cloud, max_points);
+        } else if (before == 0) {
+            cloud = impl_->source->read(max_points);
+            impl_->layout = cloud.select({});
+        } else {
+            fail(ErrorCode::invalid_argument, "the first batch needs an empty cloud, not one of {} points", before);
+        }
+        report(impl_->options.progress, "read", cloud.size() == before ? 1 : impl_->source->fraction_read());
     });
 }
 

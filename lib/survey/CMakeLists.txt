@@ -5,7 +5,9 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp DOC "Headers of UTF8-C
 
 pointcl_embed_font(${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
 
+file(GLOB job_sources CONFIGURE_DEPENDS job/*.cpp tiling/*.cpp)
 pointcl_library(pointcl_survey survey
+  ${job_sources}
   picture/canvas.cpp
   picture/colour_scale.cpp
   picture/dots.cpp
@@ -25,4 +27,4 @@ pointcl_library(pointcl_survey survey
   simulate/simulate.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
 target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
-target_link_libraries(pointcl_survey PUBLIC pointcl::core pointcl::io PRIVATE PNG::PNG)
+target_link_libraries(pointcl_survey PUBLIC pointcl::pointcl pointcl::io PRIVATE PNG::PNG PkgConfig::xxhash)

@@ -49,7 +49,7 @@ private:
     explicit Array(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
     static Array upload_values(const Context& context, const void* values, std::size_t count, DataType type,
                                const Shape& shape);
-    void download_values(void* values, std::size_t count, DataType type) const;
+    void download_values(void* values, std::size_t count, DataType wanted) const;
     std::shared_ptr<const Impl> impl_;
 };
 

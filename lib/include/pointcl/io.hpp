@@ -62,6 +62,9 @@ public:
     /// the same fields and CRS.
     Cloud read(std::size_t max_points);
 
+    /// The same, added to a cloud that is empty or came from this Reader. It reuses the cloud's memory.
+    void read_into(Cloud& cloud, std::size_t max_points);
+
 private:
     struct Impl;
     std::unique_ptr<Impl> impl_;

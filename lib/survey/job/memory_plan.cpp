@@ -42,7 +42,7 @@ void MemoryPlan::refuse(std::string_view purpose, std::size_t bytes) const {
 
 std::size_t MemoryPlan::file_buffers() const {
     const std::size_t files = 2 + job_.outputs.size() + !job_.out_dir.empty();
-    return std::clamp(limit_ / 10 / files, 2 * mebibyte, 64 * mebibyte);
+    return job_.memory_limit == 0 ? 0 : std::max(limit_ / 10 / files, 2 * mebibyte);
 }
 
 std::size_t MemoryPlan::batch_bytes() const {
@@ -57,7 +57,7 @@ std::size_t MemoryPlan::whole_bytes() const {
 std::size_t MemoryPlan::search_bytes_per_point() const {
     constexpr std::size_t building_index = 44, finished_index = 20, sorting_queries = 44;
     const std::size_t results = 2 * (operation_.row_bytes() + sizeof(float));  // with the reach
-    if (operation_.scope == Scope::voxel) return 56;
+    if (operation_.scope == Scope::voxel) return 44;
     if (!operation_.is_self()) return sorting_queries + results;
     return std::max(building_index, (operation_.distinct ? 2 : 1) * finished_index + results + 8);
 }

@@ -1,6 +1,7 @@
 #include "survey/job/outputs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/fail.hpp"

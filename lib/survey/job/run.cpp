@@ -22,14 +22,17 @@ std::uintmax_t bytes_on_disk(const Job& job) {
     return total;
 }
 
+void ask_about(const Operation& operation, const Context& context, const PointView& points) {
+    answer(operation, context, {points, operation.is_self() ? std::nullopt : std::optional(points)}, false);
+}
+
 /// Loads the kernels, which can take seconds, while the files are read.
 void warm_up(const Operation& operation, const Context& context) {
     std::minstd_rand random;
     std::vector<float> xyz(3 * 5000);
     for (float& coordinate : xyz) coordinate = static_cast<float>(random() % 1000);
-    const PointView points(xyz);
     try {
-        answer(operation, context, {points, operation.is_self() ? std::nullopt : std::optional(points)}, false);
+        ask_about(operation, context, PointView(xyz));
     } catch (const Error&) {
         // If it matters, the real points will meet it too.
     }
@@ -46,6 +49,16 @@ bool may_run_whole(Run& run) {
            (job.inputs.size() == 1 || bytes_on_disk(job) <= small_survey);
 }
 
+void keep_streams(Run& run) {
+    for (Input& input : run.inputs) {
+        if (!input.is_stream()) continue;
+        const io::ReadOptions options = run.read_options(run.needs_fields());
+        run.attempt(input, [&] {
+            run.monitor.timed("read", [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });
+        });
+    }
+}
+
 }  // namespace
 
 Run::Run(const Job& given_job, const Operation& given_operation)
@@ -58,7 +71,14 @@ Run::Run(const Job& given_job, const Operation& given_operation)
     add_inputs();
     if (!job.out_dir.empty()) plan_out_dir();
     needs_fields_ = check_outputs(*this);
-    contexts_ = std::async(std::launch::async, [this] { return open_devices(); });
+    contexts_ = std::async(std::launch::async, [this] {
+        try {
+            return open_devices();
+        } catch (...) {
+            monitor.stop(std::current_exception());  // rather than after a long read
+            throw;
+        }
+    });
 }
 
 Run::~Run() {
@@ -115,6 +135,7 @@ std::vector<Context> Run::open_devices() {
     const ContextOptions options{.memory_budget = job.memory_limit, .progress = monitor.progress()};
     for (const std::string& selector : job.devices) opened.emplace_back(find_device(selector), options);
     if (opened.empty()) opened.emplace_back(options);
+    ask_about(operation, opened.front(), {});  // refuses bad options
     constexpr std::uintmax_t slow_to_read = 1 << 20;
     if (bytes_on_disk(job) > slow_to_read) warm_up(operation, opened.front());
     return opened;
@@ -204,15 +225,10 @@ void Run::count(const Input& input) {
 
 Report run_job(const Job& job, const Operation& operation) {
     Run run(job, operation);
-    for (Input& input : run.inputs) {
-        if (!input.is_stream()) continue;
-        run.attempt(input, [&] {
-            run.monitor.timed("read", [&] {
-                input.keep_stream(run.read_options(run.needs_fields()), run.scratch, run.memory.batch_bytes());
-            });
-        });
-    }
-    if (!may_run_whole(run) || !run_whole(run)) run_in_tiles(run);
+    run.monitor.supervise([&] {
+        keep_streams(run);
+        if (!may_run_whole(run) || !run_whole(run)) run_in_tiles(run);
+    });
 
     Report& report = run.report;
     for (const Context& context : run.contexts()) {

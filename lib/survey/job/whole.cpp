@@ -46,21 +46,19 @@ public:
         if (run_.targets().empty()) return;
         const Moments moments = run_.operation.needs_moments ? Moments::of(answers_.columns[0].as<float>()) : Moments{};
         Columns fields = presented(run_, std::move(answers_.columns), moments);
-        const Field last = run_.operation.tables.empty() ? fields.back() : Field{};
+        const Field last = run_.operation.gives_rows ? Field{} : fields.back();
         const std::vector<Path> paths = run_.report.failures.empty() ? picture_paths(run_.job) : std::vector<Path>{};
         const PictureOptions options = picture_options(run_);
-        run_.monitor.supervise([&] {
-            Task drawing(run_.monitor, [&] {
-                Summary summary;
-                summary.add(last);
-                summary.fill(run_.report, &last);
-                for (const Path& path : paths) {
-                    run_.monitor.timed("picture", [&] { write_picture(path, targets_, last.as<float>(), options); });
-                }
-            });
-            write_files(std::move(fields));
-            drawing.wait();
+        Task drawing(run_.monitor, [&] {
+            Summary summary;
+            summary.add(last);
+            summary.fill(run_.report, &last);
+            for (const Path& path : paths) {
+                run_.monitor.timed("picture", [&] { write_picture(path, targets_, last.as<float>(), options); });
+            }
         });
+        write_files(std::move(fields));
+        drawing.wait();
         run_.report.outputs.insert(run_.report.outputs.end(), paths.begin(), paths.end());
         run_.report.duplicates = std::ranges::count(answers_.duplicates, 1);
     }

@@ -88,6 +88,9 @@ std::shared_ptr<const Store> Catalog::read(Input& input) {
     store->finish();
     if (entry.has_read) return store;
 
+    if (run_.operation.gives_rows && input.is_searched && points > INT32_MAX) {
+        fail(ErrorCode::unsupported, "{}: int32 cannot number {} points", input.path.string(), points);
+    }
     input.points = points;
     input.extent = extent;
     run_.check_coordinates(input);

@@ -152,7 +152,7 @@ private:
         const auto write_rows = [&](Cloud& batch, std::size_t rows) {
             if (rows != std::min<std::uint64_t>(batch_rows, input.points - done)) changed(input);
             Columns fields = presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
-            if (run_.operation.tables.empty()) summary_.add(fields.back());
+            if (!run_.operation.gives_rows) summary_.add(fields.back());
             if (picture) run_.monitor.timed("picture", [&] { picture->add(batch.points(), fields.back().as<float>()); });
             write_batch(run_, batch, std::move(fields), joined, own);
             done += rows;

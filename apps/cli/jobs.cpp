@@ -1,0 +1,121 @@
+// The commands that run a survey job and report on it.
+
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "run.hpp"
+
+namespace cli {
+namespace {
+
+namespace survey = pointcl::survey;
+
+void report_points(Run& run, const survey::Report& report) {
+    run.json["points"] = report.points;
+    run.json["valid_points"] = report.valid_points;
+    run.json["unit"] = report.metres ? "m" : "data";
+    run.say("points", "{} ({} invalid)", grouped(report.points), grouped(report.points - report.valid_points));
+    run.say("lengths", "{}", report.metres ? "in metres" : "in the data's own unit (--unit can name it)");
+}
+
+void report_values(Run& run, const survey::Report& report) {
+    run.json["field"] = report.field;
+    run.json["infinite"] = report.infinite;
+    run.json["percentiles"] = Json::object();
+    run.say("measure", "{}{}{}", report.description, report.unit.empty() ? "" : ", in ", report.unit);
+    std::string heads, numbers;
+    for (const auto& [percent, value] : report.percentiles) {
+        run.json["percentiles"][std::to_string(percent)] = value;
+        heads += fmt::format("{:<10}", percent);
+        numbers += fmt::format("{:<9.4g} ", value);
+    }
+    if (report.percentiles.empty()) return;
+    run.say("percentile", "{}", heads);
+    run.say("value", "{}", numbers);
+}
+
+void report_flagged(Run& run, const char* name, const survey::Report& report) {
+    run.json[name] = report.flagged;
+    run.say(name, "{} ({:.3g} %)", grouped(report.flagged),
+            100 * static_cast<double>(report.flagged) / static_cast<double>(std::max<std::uint64_t>(1, report.points)));
+}
+
+void report_work(Run& run, const survey::Report& report) {
+    run.json["outputs"] = report.outputs;
+    run.json["skipped"] = report.skipped;
+    run.json["failures"] = report.failures;
+    run.json["devices"] = report.devices;
+    run.json["tiles"] = report.tiles;
+    constexpr std::size_t most_listed = 8;
+    if (report.outputs.size() > most_listed) {
+        run.say("wrote", "{} files", grouped(report.outputs.size()));
+    } else {
+        for (const Path& path : report.outputs) run.say("wrote", "{}", path.string());
+    }
+    if (!report.skipped.empty()) {
+        run.say("skipped", "{} finished already (--redo computes them again)", grouped(report.skipped.size()));
+    }
+    if (std::reduce(report.tiles.begin(), report.tiles.end()) > 0) run.say("tiles", "{}", fmt::join(report.tiles, " + "));
+    run.report_device(fmt::format("{}", fmt::join(report.devices, " + ")), report.timings);
+    for (const std::string& failure : report.failures) run.fail(failure);
+}
+
+}  // namespace
+
+void density_command(Run& run) {
+    const pointcl::DensityOptions& options = run.arguments.density;
+    const survey::Report report = survey::density(run.job(), options);
+    report_points(run, report);
+    run.json["duplicates"] = report.duplicates;
+    run.say("duplicates", "{}", grouped(report.duplicates));
+    run.json[options.radius ? "radius" : "k"] = options.radius ? Json(*options.radius) : Json(options.k);
+    report_values(run, report);
+    if (report.infinite > 0) {
+        run.say("infinite", "{} points coincide with all their neighbours; see --distinct", grouped(report.infinite));
+    }
+    report_work(run, report);
+}
+
+void knn_command(Run& run) {
+    const survey::Report report = survey::knn(run.job(), run.arguments.knn_files, run.arguments.knn);
+    report_points(run, report);
+    run.json["k"] = run.arguments.knn.k;
+    run.say("neighbours", "{} for each", run.arguments.knn.k);
+    report_work(run, report);
+}
+
+void normals_command(Run& run) {
+    const survey::Report report = survey::normals(run.job(), run.arguments.normals);
+    report_points(run, report);
+    run.json["k"] = run.arguments.normals.k;
+    report_values(run, report);
+    report_work(run, report);
+}
+
+void outliers_command(Run& run) {
+    const Arguments& arguments = run.arguments;
+    const survey::Report report =
+        arguments.by_radius ? survey::radius_outliers(run.job(), arguments.sparse, arguments.outlier_action)
+                            : survey::statistical_outliers(run.job(), arguments.statistical, arguments.outlier_action);
+    report_points(run, report);
+    report_flagged(run, "outliers", report);
+    report_work(run, report);
+}
+
+void distance_command(Run& run) {
+    const survey::Report report = survey::nearest_distances(run.job(), run.arguments.references);
+    report_points(run, report);
+    report_values(run, report);
+    report_work(run, report);
+}
+
+void thin_command(Run& run) {
+    const survey::Report report = survey::voxel_thin(run.job(), run.arguments.voxel_size);
+    report_points(run, report);
+    report_flagged(run, "kept", report);
+    report_work(run, report);
+}
+
+}  // namespace cli
