@@ -16,18 +16,17 @@ INLINE void gather_neighborhood(Vectors* offsets, const Candidate* list, uint k,
             x[lane] = point[0], y[lane] = point[8], z[lane] = point[16];
         }
         offsets[i] = times(minus(vectors(load_lanes(x), load_lanes(y), load_lanes(z)), query), scale);
-        sum = vectors(sum.x + offsets[i].x, sum.y + offsets[i].y, sum.z + offsets[i].z);
+        sum = plus(sum, offsets[i]);
     }
     const Vectors mean = times(sum, 1.0f / (float)(k + 1));
     for (uint i = 0; i <= k; ++i) offsets[i] = minus(offsets[i], mean);
 }
 
-INLINE Vectors unit(Vectors a) {
-    return times(a, rsqrt(inner(a, a)));
-}
-
-INLINE Vectors crossed(Vectors a, Vectors b) {
-    return vectors(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+// A flat set's least eigenvalue is the difference of large terms; this sum is not.
+INLINE floats spread_along(Vectors axis, const Vectors* points, uint count) {
+    floats sum = 0.0f;
+    for (uint i = 0; i < count; ++i) sum += inner(points[i], axis) * inner(points[i], axis);
+    return sum;
 }
 
 // Of the directions across a line, the nearest to `wanted`. If the line runs that way, the nearest to z, or
@@ -43,7 +42,7 @@ INLINE Vectors across(Vectors line, Vectors wanted) {
 // It turns in the way that changes the fit least.
 INLINE Vectors upright_if_wall(const Frame* frame, floats noise) {
     const Vectors normal = frame->axes[0], narrow = frame->axes[1], wide = frame->axes[2];
-    const Vectors give = minus(times(narrow, narrow.z / frame->spreads[1]), times(wide, -wide.z / frame->spreads[2]));
+    const Vectors give = plus(times(narrow, narrow.z / frame->spreads[1]), times(wide, wide.z / frame->spreads[2]));
     Vectors upright = minus(normal, times(give, normal.z / give.z));
     upright.z = 0.0f;
     return either(normal.z * normal.z < LESSER(noise * give.z, (floats)0x1p-22f), upright, normal);
@@ -79,11 +78,12 @@ __kernel void normals(SEARCH_PARAMETERS, uint k, uint has_viewpoint, float4 view
     floats side = inner(normal, wanted);
     side = side != 0.0f ? side : normal.z != 0.0f ? normal.z : normal.y != 0.0f ? normal.y : normal.x;
     normal = times(normal, packet.is_valid ? (side < 0.0f ? (floats)-1.0f : (floats)1.0f) : (floats)NAN);
-    const floats share = GREATER(frame.spreads[0], (floats)0.0f) / (frame.spreads[0] + frame.spreads[1] + frame.spreads[2]);
+    const floats thickness = spread_along(frame.axes[0], offsets, k + 1);
+    const floats share = thickness / (thickness + frame.spreads[1] + frame.spreads[2]);
 
     float x[LANES], y[LANES], z[LANES], curvature[LANES];
     store_lanes(normal.x + 0.0f, x), store_lanes(normal.y + 0.0f, y), store_lanes(normal.z + 0.0f, z);  // no -0
-    store_lanes(packet.is_valid ? (is_plane ? share : (floats)0.0f) : (floats)NAN, curvature);
+    store_lanes(packet.is_valid ? (is_plane ? LESSER(share, (floats)(1.0f / 3.0f)) : (floats)0.0f) : (floats)NAN, curvature);
     for (uint lane = 0; lane < LANES && packet.first + lane < end; ++lane) {
         const size_t row = query_rows[packet.first + lane];
         directions[3 * row] = x[lane], directions[3 * row + 1] = y[lane], directions[3 * row + 2] = z[lane];

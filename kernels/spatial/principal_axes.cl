@@ -1,71 +1,53 @@
-// The principal axes of a few points in each lane, by Jacobi's rotations.
+// The principal axes of a few points in each lane.
 //
-// A covariance in float32 loses whatever is 3,000 times thinner than the set is long. So the points are
-// turned onto the axes of a first solution, where each small term stands alone, and solved again.
+// A covariance in float32 loses whatever is 3,000 times thinner than the set is long. So it gives only the axis
+// whose spread differs most from the others, which is always well conditioned. The points are then measured
+// again across that axis, where the small terms stand alone, and one rotation settles the other two.
 
-#include "common/lanes.cl"
-
-typedef struct {
-    floats x, y, z;
-} Vectors;
-
-INLINE Vectors vectors(floats x, floats y, floats z) {
-    const Vectors result = {x, y, z};
-    return result;
-}
-
-INLINE floats inner(Vectors a, Vectors b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-INLINE Vectors times(Vectors a, floats factor) {
-    return vectors(a.x * factor, a.y * factor, a.z * factor);
-}
-
-INLINE Vectors minus(Vectors a, Vectors b) {
-    return vectors(a.x - b.x, a.y - b.y, a.z - b.z);
-}
-
-INLINE Vectors either(ints mask, Vectors a, Vectors b) {
-    return vectors(mask ? a.x : b.x, mask ? a.y : b.y, mask ? a.z : b.z);
-}
+#include "common/vectors.cl"
 
 typedef struct {
     Vectors axes[3];
-    floats spreads[3];    // the sum of squares along each axis
-    floats couplings[3];  // the sum of products along the other two
+    floats spreads[3];  // the sum of squares along each axis
 } Frame;
 
-INLINE void measure_spreads(Frame* frame, const Vectors* points, uint count) {
-    UNROLL for (uint i = 0; i < 3; ++i) frame->spreads[i] = frame->couplings[i] = 0.0f;
-    for (uint point = 0; point < count; ++point) {
-        floats along[3];
-        UNROLL for (uint i = 0; i < 3; ++i) along[i] = inner(points[point], frame->axes[i]);
-        UNROLL for (uint i = 0; i < 3; ++i) {
-            frame->spreads[i] += along[i] * along[i];
-            frame->couplings[i] += along[(i + 1) % 3] * along[(i + 2) % 3];
-        }
-    }
+// The adjugate's rows, for a symmetric matrix with this diagonal and `mixed` = (yz, zx, xy).
+INLINE void adjugate(Vectors* rows, Vectors diagonal, Vectors mixed) {
+    const floats yz = mixed.y * mixed.z - diagonal.x * mixed.x;
+    const floats zx = mixed.z * mixed.x - diagonal.y * mixed.y;
+    const floats xy = mixed.x * mixed.y - diagonal.z * mixed.z;
+    rows[0] = vectors(diagonal.y * diagonal.z - mixed.x * mixed.x, xy, zx);
+    rows[1] = vectors(xy, diagonal.z * diagonal.x - mixed.y * mixed.y, yz);
+    rows[2] = vectors(zx, yz, diagonal.x * diagonal.y - mixed.z * mixed.z);
 }
 
-// Turns the frame about one axis until the other two are uncoupled.
-INLINE void turn_about(Frame* frame, uint fixed) {
-    const uint p = (fixed + 1) % 3, q = (fixed + 2) % 3;
-    // Squares of what is negligible would be subnormal, which is slow on a CPU.
-    const floats coupling = fabs(frame->couplings[fixed]) > 0x1p-56f ? frame->couplings[fixed] : (floats)0.0f;
-    const floats gap = 0.5f * (frame->spreads[q] - frame->spreads[p]);
-    const floats root = sqrt(gap * gap + coupling * coupling + FLT_MIN);
-    const floats tangent = coupling / (gap < 0.0f ? gap - root : gap + root);
-    const floats cosine = rsqrt(1.0f + tangent * tangent), sine = tangent * cosine;
-    frame->spreads[p] -= tangent * coupling;
-    frame->spreads[q] += tangent * coupling;
-    const floats with_p = frame->couplings[q], with_q = frame->couplings[p];
-    frame->couplings[fixed] = 0.0f;
-    frame->couplings[q] = cosine * with_p - sine * with_q;
-    frame->couplings[p] = cosine * with_q + sine * with_p;
-    const Vectors a = frame->axes[p], b = frame->axes[q];
-    frame->axes[p] = minus(times(a, cosine), times(b, sine));
-    frame->axes[q] = minus(times(b, cosine), times(a, -sine));
+INLINE Vectors most_distinct_axis(const Vectors* points, uint count) {
+    Vectors squares = vectors(0.0f, 0.0f, 0.0f), mixed = squares;
+    for (uint i = 0; i < count; ++i) {
+        const Vectors p = points[i];
+        squares = plus(squares, vectors(p.x * p.x, p.y * p.y, p.z * p.z));
+        mixed = plus(mixed, vectors(p.y * p.z, p.z * p.x, p.x * p.y));
+    }
+    // Shifted and scaled, the covariance has the eigenvalues t with t^3 - 3t = determinant, which is within +-2.
+    const Vectors steps = minus(squares, vectors(squares.y, squares.z, squares.x));
+    Vectors diagonal = times(minus(steps, vectors(steps.z, steps.x, steps.y)), 1.0f / 3.0f);
+    const floats scale = rsqrt((inner(diagonal, diagonal) + 2.0f * inner(mixed, mixed)) * (1.0f / 6.0f) + 0x1p-100f);
+    diagonal = times(diagonal, scale), mixed = times(mixed, scale);
+    Vectors rows[3];
+    adjugate(rows, diagonal, mixed);
+    const floats determinant = inner(rows[0], vectors(diagonal.x, mixed.z, mixed.y));
+
+    // The root farthest from zero is sqrt(3) to 2 in size. From the chord, two of Newton's steps reach it.
+    floats root = 1.732f + 0.134f * fabs(determinant);
+    UNROLL for (uint step = 0; step < 2; ++step) {
+        root = (2.0f * root * root * root + fabs(determinant)) / (3.0f * root * root - 3.0f);
+    }
+    root = determinant < 0.0f ? -root : root;
+
+    // Every row is now a multiple of its eigenvector, and the longest is the most accurate.
+    adjugate(rows, minus(diagonal, vectors(root, root, root)), mixed);
+    const ints x_leads = (rows[0].x > rows[1].y) & (rows[0].x > rows[2].z);
+    return unit(either(x_leads, rows[0], either(rows[1].y > rows[2].z, rows[1], rows[2])));
 }
 
 INLINE void order_axes(Frame* frame, uint low, uint high) {
@@ -77,12 +59,21 @@ INLINE void order_axes(Frame* frame, uint low, uint high) {
 
 // The points are centred, and about 1 in size. The axes come in ascending order of spread.
 INLINE Frame principal_axes(const Vectors* points, uint count) {
-    Frame frame;
-    UNROLL for (uint i = 0; i < 3; ++i) frame.axes[i] = vectors((float)(i == 0), (float)(i == 1), (float)(i == 2));
-    for (uint sweep = 0; sweep < 4; ++sweep) {
-        if (sweep % 3 == 0) measure_spreads(&frame, points, count);
-        UNROLL for (uint i = 0; i < 3; ++i) turn_about(&frame, 2 - i);
+    const Vectors w = most_distinct_axis(points, count);
+    const Vectors u = unit(either(fabs(w.x) < fabs(w.z), vectors(0.0f, w.z, -w.y), vectors(w.y, -w.x, 0.0f)));
+    const Vectors v = crossed(w, u);
+    floats uu = 0.0f, uv = 0.0f, vv = 0.0f, ww = 0.0f;
+    for (uint i = 0; i < count; ++i) {
+        const floats a = inner(points[i], u), b = inner(points[i], v), c = inner(points[i], w);
+        uu += a * a, uv += a * b, vv += b * b, ww += c * c;
     }
+    // Jacobi's rotation.
+    const floats gap = 0.5f * (vv - uu), root = sqrt(gap * gap + uv * uv + FLT_MIN);
+    const floats tangent = uv / (gap < 0.0f ? gap - root : gap + root), cosine = rsqrt(1.0f + tangent * tangent);
+    Frame frame;
+    frame.axes[0] = times(minus(u, times(v, tangent)), cosine), frame.spreads[0] = uu - tangent * uv;
+    frame.axes[1] = times(plus(v, times(u, tangent)), cosine), frame.spreads[1] = vv + tangent * uv;
+    frame.axes[2] = w, frame.spreads[2] = ww;
     order_axes(&frame, 0, 1);
     order_axes(&frame, 1, 2);
     order_axes(&frame, 0, 1);
