@@ -88,7 +88,11 @@ std::string duplicates_fault(const Context& context) {
     const reference::Cloud points = reference::lattice(50, 50, 1, 1);
     reference::Cloud twice = points;
     twice.insert(twice.end(), points.begin(), points.end());
-    return count_duplicates(Index(context, PointView(twice))) == points.size() ? "" : "wrong count";
+    const Index index(context, PointView(twice));
+    std::vector<std::uint8_t> marks(points.size(), 0);
+    marks.resize(twice.size(), 1);
+    if (mark_duplicates(index).download<std::uint8_t>() != marks) return "wrong marks";
+    return count_duplicates(index) == points.size() ? "" : "wrong count";
 }
 
 std::string normals_fault(const Index& index, const reference::Judge& judge) {

@@ -34,6 +34,9 @@ Vector3 bulk_origin(const PointView& points) {
             break;
         }
     }
+    // Missing returns that are stored as zeros may outnumber the real points.
+    std::ranges::sort(sample);
+    sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
     Vector3 origin{};
     for (std::size_t axis = 0; axis < 3 && !sample.empty(); ++axis) {
         const auto middle = sample.begin() + std::ssize(sample) / 2;

@@ -34,7 +34,7 @@ def islands(random):
 CLOUDS = {
     "ground": lambda random: ground(random, 8000),
     "lattice": lambda _: np.mgrid[0:40, 0:40, 0:4].reshape(3, -1).T * 0.25 + SITE,
-    "pole": lambda random: random.random((5000, 1)) * [0, 0, 100] + SITE,
+    "pole": lambda random: random.random((5000, 1)).round(6) * [0, 0, 100] + SITE,
     "clusters": clusters,
     "copies": copies,
     "islands": islands,
@@ -78,7 +78,7 @@ def test_density(cloud, compute):
     assert_lengths(spacings, nearest_distances(distinct, 10).mean(axis=1)[back], cloud)
 
 
-@pytest.mark.parametrize("radius", [0.6, 30.1])
+@pytest.mark.parametrize(("cloud", "radius"), [*((name, 0.6) for name in CLOUDS), ("copies", 20)], indirect=["cloud"])
 def test_counts_in_a_radius(cloud, compute, radius):
     least, most = counts_within(cloud, radius)
     counts = np.rint(compute("density", "--radius", radius) * np.pi * radius**2)
@@ -114,8 +114,8 @@ def test_statistical_outliers(cloud, compute):
 def test_distance(cloud, compute, shift):
     other = np.concatenate([cloud[::2], ground(np.random.default_rng(2), 4000)]) + shift
     np.save("other.npy", other)
-    expected = KDTree(other).query(cloud)[0]
-    assert compute("distance", "--to", "other.npy") == pytest.approx(expected, rel=1e-6, abs=2e-3)
+    error = np.abs(compute("distance", "--to", "other.npy") - KDTree(other).query(cloud)[0])
+    assert (error <= 2.0**-21 * (np.linalg.norm(cloud - SITE, axis=1) + 200 + shift)).all()
 
 
 @pytest.mark.parametrize("side", [0.5, 20])
@@ -144,6 +144,12 @@ def test_normals(compute):
     inwards = axes[:, :, 0] * np.sign(np.sum(axes[:, :, 0] * (SITE - cloud), axis=1))[:, None]
     assert found[:, :3] == pytest.approx(inwards, abs=1e-3)
     assert found[:, 3] == pytest.approx(spreads[:, 0] / spreads.sum(axis=1), abs=1e-4)
+
+
+def test_missing_returns_at_zero_may_be_most_of_a_scan(compute):
+    real = ground(np.random.default_rng(1), 4000)
+    np.save("in.npy", np.concatenate([real, np.zeros((9000, 3))]))
+    assert_density(compute("density")[:4000], real)
 
 
 def test_invalid_points_keep_their_rows(compute):

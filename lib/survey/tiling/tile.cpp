@@ -39,7 +39,7 @@ std::size_t TileWorker::compute(const Box& cell) {
     }
     run_.monitor.timed("borders", [&] { widen(run_, catalog_, context_, capacity_ / 2, records_, unsure, answers); });
     run_.monitor.timed("tile", [&] { store(answers); });
-    if (is_one_point) store_further_copies(answers);
+    if (is_one_point) store_further_copies(cell, answers);
     return 1;
 }
 
@@ -103,6 +103,7 @@ Answers TileWorker::first_answers() {
         if (error.code() != ErrorCode::invalid_data) throw;
     }
     // Too few points. If the whole survey has too few, the wider search says so.
+    zone_ = no_box;
     Answers none{missing_rows(operation.columns, records_.size()), {}, std::vector<float>(records_.size(), INFINITY)};
     if (operation.counts_duplicates) {
         none.duplicates = mark_duplicates(Index(context_, view_of(records_))).download<std::uint8_t>();
@@ -135,13 +136,13 @@ void TileWorker::store(const Answers& answers) {
     run_.monitor.advance(targets_);
 }
 
-void TileWorker::store_further_copies(const Answers& answers) {
+void TileWorker::store_further_copies(const Box& cell, const Answers& answers) {
     const std::size_t last_row = first_target_ + targets_ - 1;
     std::uint64_t seen = 0;
     for (const auto& store : group_.stores) {
         for (const Store::Fragment& fragment : store->fragments()) {
             records_.clear();
-            store->read(fragment, zone_, records_);
+            store->read(fragment, cell, records_);
             const std::size_t stored = std::min(records_.size(), targets_ - std::min(targets_, seen));
             seen += records_.size();
             const auto rest = std::span(records_).subspan(stored);

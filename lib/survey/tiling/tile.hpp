@@ -41,7 +41,7 @@ private:
     bool load_neighbours(std::size_t most);
     Answers first_answers();
     void store(const Answers& answers);
-    void store_further_copies(const Answers& answers);
+    void store_further_copies(const Box& cell, const Answers& answers);
 
     [[nodiscard]] std::span<Record> targets() { return std::span(records_).subspan(first_target_, targets_); }
 
