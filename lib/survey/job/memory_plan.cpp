@@ -28,10 +28,10 @@ std::size_t machine_memory() {
 MemoryPlan::MemoryPlan(const Job& job, const Operation& operation, bool has_picture)
     : job_(job), operation_(operation), limit_(job.memory_limit ? job.memory_limit : machine_memory() / 2) {
     if (!has_picture) return;
-    constexpr std::size_t bytes_per_pixel = 24;
+    constexpr std::size_t bytes_per_pixel = 22;
     picture_bytes_ = bytes_per_pixel * job.picture.size * job.picture.size;
     // In tiles it is drawn after the search, beside the batches of one pass.
-    const std::size_t needed = (picture_bytes_ + fixed_bytes) / 3 * 4;
+    const std::size_t needed = (picture_bytes_ + fixed_bytes) / 8 * 9;
     if (needed > limit_) refuse(fmt::format("a picture of {} pixels", job.picture.size), needed);
 }
 
