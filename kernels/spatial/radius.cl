@@ -3,7 +3,8 @@
 INLINE ints count_in_leaf(const Packet* packet, __global const float* leaves, uint leaf, ints bound) {
     ints distances[LEAF_POINTS], found = 0;
     MEASURE_LEAF(distances, packet, leaves + (size_t)leaf * LEAF_FLOATS);
-    UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) found += (distances[i] < bound) & 1;
+    // The sign, not a mask's low bit: Oclgrind widens that to 255.
+    UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) found -= (distances[i] - bound) >> 31;
     return found;
 }
 
