@@ -98,7 +98,7 @@ def distance(points: Doubles) -> list[Way]:
 
 def thin(points: Doubles, size: float) -> list[Way]:
     """It averages each voxel's points, so there is no answer to compare."""
-    both = (lambda cloud: cloud.voxel_down_sample(size), lambda *_: [])
+    both: Any = (lambda cloud: cloud.voxel_down_sample(size), lambda *_: [])
     return legacy_and_tensor(points, both, both)
 
 
