@@ -1,10 +1,12 @@
-pointcl_library(pointcl_io io formats.cpp output_file.cpp reader.cpp writer.cpp)
+pointcl_library(pointcl_io io formats.cpp output_file.cpp reader.cpp regular_file.cpp writer.cpp)
 target_link_libraries(pointcl_io PUBLIC pointcl::core)
 
 add_subdirectory(crs)
 add_subdirectory(las)
 add_subdirectory(table)
 add_subdirectory(array)
+add_subdirectory(e57)
+add_subdirectory(leica)
 add_subdirectory(pcd)
 add_subdirectory(ply)
 add_subdirectory(text)

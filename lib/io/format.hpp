@@ -33,6 +33,11 @@ public:
     virtual void read_more(Cloud& cloud, std::size_t max_points) { cloud.append(read(max_points)); }
 };
 
+inline void reserve_rows(Cloud& cloud, std::size_t rows) {
+    cloud.xyz.reserve(3 * rows);
+    for (Field& field : cloud.fields) field.bytes.reserve(rows * field.components * size_of(field.type));
+}
+
 /// One format's side of a Writer, which checks that all batches have the same fields.
 class Sink {
 public:

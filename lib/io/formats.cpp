@@ -3,8 +3,10 @@
 
 #include "core/fail.hpp"
 #include "io/array/array.hpp"
+#include "io/e57/e57.hpp"
 #include "io/format.hpp"
 #include "io/las/las.hpp"
+#include "io/leica/leica.hpp"
 #include "io/lower_case.hpp"
 #include "io/pcd/pcd.hpp"
 #include "io/ply/ply.hpp"
@@ -18,6 +20,9 @@ constexpr std::array formats{
     Format{"laz", las::open_source, las::open_sink},
     Format{"ply", ply::open_source, ply::open_sink},
     Format{"pcd", pcd::open_source, pcd::open_sink},
+    Format{"e57", e57::open_source, nullptr},
+    Format{"pts", leica::open_source, nullptr},
+    Format{"ptx", leica::open_source, nullptr},
     Format{"xyz", text::open_source, text::open_sink},
     Format{"csv", text::open_source, text::open_sink},
     Format{"txt", text::open_source, text::open_sink},

@@ -52,8 +52,7 @@ void reserve_rest(Cloud& cloud, const Source& source) {
                                         : 1.05 / std::max(source.fraction_read(), 1 / most_growth);
     const auto room = static_cast<std::size_t>(static_cast<double>(rows) * std::min(growth, most_growth)) + 1;
     if (!source.size() && room < 2 * rows && rows > points_between_reports) return;  // append doubles
-    cloud.xyz.reserve(3 * room);
-    for (Field& field : cloud.fields) field.bytes.reserve(room * field.components * size_of(field.type));
+    reserve_rows(cloud, room);
 }
 
 }  // namespace

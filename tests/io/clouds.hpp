@@ -28,9 +28,22 @@ struct Notices {
     [[nodiscard]] bool hold(std::string_view words) const { return text.find(words) != std::string::npos; }
 };
 
+/// Adds a small file to the fuzzers' seeds, where POINTCL_FUZZ_SEEDS names a folder for them.
+inline void keep_as_seed(std::string_view name, std::string_view content) {
+    const char* seeds = std::getenv("POINTCL_FUZZ_SEEDS");
+    if (!seeds || content.size() > 16384) return;
+    std::string format(name.substr(name.rfind('.') + 1));
+    if (format == "xyz" || format == "txt" || format == "tsv") format = "csv";
+    const std::filesystem::path folder = std::filesystem::path(seeds) / format;
+    create_directories(folder);
+    std::ofstream(folder / std::to_string(std::hash<std::string_view>{}(content)), std::ios::binary)
+        << content;
+}
+
 /// Reads `content` as a file of that name.
 inline Cloud read_as(std::string_view name, std::string_view content, const io::ReadOptions& options = {}) {
     const TempFolder folder;
+    keep_as_seed(name, content);
     return io::read(folder.save(name, content), options);
 }
 
@@ -70,12 +83,25 @@ inline Numbers field_values(const Cloud& cloud, std::string_view name) {
     return values;
 }
 
+/// Batches of 1, 2 and 3 points must add up to the whole file.
+inline void check_batches_agree(const std::string& name, const std::string& content) {
+    const TempFolder folder;
+    const std::string whole = written_as("a.csv", read_as(name, content));
+    for (const std::size_t size : {1, 2, 3}) {
+        io::Reader reader(folder.save(name, content));
+        Cloud all = reader.read(size);
+        CHECK(all.size() == size);
+        for (Cloud batch = reader.read(size); batch.size() > 0; batch = reader.read(size)) all.append(batch);
+        CHECK(written_as("a.csv", all) == whole);
+    }
+}
+
 /// Every shorter start of the file must be refused, by name. `allowed` lists the lengths that are valid
 /// files.
 inline void check_every_cut_is_refused(const std::string& name, const std::string& content,
                                        const std::vector<std::size_t>& allowed = {}) {
     const TempFolder folder;
-    CHECK(io::read(folder.save(name, content)).size() > 0);
+    CHECK(read_as(name, content).size() > 0);
     for (std::size_t length = 0; length < content.size(); ++length) {
         if (std::ranges::count(allowed, length) > 0) continue;
         CAPTURE(length);

@@ -28,15 +28,13 @@ void check_corner(const Vector3& corner, const std::string& listed) {
 
 TEST_CASE("every real file gives the count and box of the manifest, and its units survive" *
           doctest::skip(no_real_data())) {
-    const Names extensions{".las", ".laz", ".ply", ".pcd", ".xyz", ".csv",
-                           ".txt", ".tsv", ".asc", ".npy", ".bin"};
     std::istringstream manifest(load(real_data() / "MANIFEST.tsv"));
     std::size_t checked = 0;
     for (std::string line; std::getline(manifest, line);) {
         if (!line.starts_with("formats/") && !line.starts_with("scans/")) continue;
         const Names cells = split_at_tabs(line);
         const std::filesystem::path path = real_data() / cells[0];
-        if (std::ranges::count(extensions, path.extension().string()) == 0) continue;
+        if (path.extension() == ".label") continue;  // classes without points
         INFO(cells[0]);
         Cloud cloud;
         try {
@@ -57,7 +55,8 @@ TEST_CASE("every real file gives the count and box of the manifest, and its unit
             Notices notices;
             const Crs kept =
                 read_as(name, written_as(name, {.crs = cloud.crs}, {.warn = notices.sink()})).crs;
-            if (cloud.crs.wkt.empty() && notices.hold("CRS")) continue;  // a unit alone has no WKT
+            // A unit alone has no WKT. The loss of E57's metres changes no length, so it needs no notice.
+            if (cloud.crs.wkt.empty() && (notices.hold("CRS") || path.extension() == ".e57")) continue;
             CHECK(kept.geographic == cloud.crs.geographic);
             CHECK(kept.metres_per_unit.has_value() == cloud.crs.metres_per_unit.has_value());
             for (std::size_t axis = 0; axis < 3 && kept.metres_per_unit && cloud.crs.metres_per_unit;

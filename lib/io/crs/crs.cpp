@@ -223,6 +223,14 @@ Crs crs_from_wkt(const std::string& wkt, const GeoKeys& keys) {
     return {name_of(crs), wkt, axes.geographic, axes.metres_per_unit()};
 }
 
+Crs crs_from_epsg(int code) {
+    const Proj proj;
+    const Object crs = proj.epsg_crs(code);
+    if (!crs) fail(ErrorCode::invalid_data, "PROJ does not know EPSG:{}", code);
+    const Axes axes = proj.axes_of(crs);
+    return {name_of(crs), proj.wkt_of(crs), axes.geographic, axes.metres_per_unit()};
+}
+
 Crs crs_from_geo_keys(const GeoKeys& geo_keys) {
     if (geo_keys.directory.size() <= 4) return {};
     const KeyDirectory keys(geo_keys);

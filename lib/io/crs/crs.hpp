@@ -15,10 +15,11 @@ struct GeoKeys {
     std::vector<char> text;
 };
 
-// Both throw for a description that cannot be understood, and give an empty Crs for an empty one.
+// These throw for a description that cannot be understood, and give an empty Crs for an empty one.
 
 /// `keys` may give the unit of heights where the WKT has only two axes.
 Crs crs_from_wkt(const std::string& wkt, const GeoKeys& keys = {});
 Crs crs_from_geo_keys(const GeoKeys& keys);
+Crs crs_from_epsg(int code);
 
 }  // namespace pointcl::io

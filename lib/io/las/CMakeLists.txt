@@ -1,6 +1,6 @@
 target_sources(pointcl_io PRIVATE
-  columns.cpp crs_records.cpp extra_bytes.cpp grid.cpp input_file.cpp metadata.cpp packing.cpp plan.cpp
-  sink.cpp source.cpp)
+  columns.cpp crs_records.cpp extra_bytes.cpp grid.cpp metadata.cpp packing.cpp plan.cpp sink.cpp
+  source.cpp)
 
 find_package(LASzip)
 if(LASzip_FOUND)

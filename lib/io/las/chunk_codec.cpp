@@ -122,7 +122,7 @@ Bytes make_preamble(const LazLayout& layout, const Chunk& chunk) {
 /// Serves a preamble and then one chunk of a file.
 class ChunkBuffer final : public std::streambuf {
 public:
-    ChunkBuffer(Bytes preamble, const InputFile& file, const Chunk& chunk)
+    ChunkBuffer(Bytes preamble, const RegularFile& file, const Chunk& chunk)
         : preamble_(std::move(preamble)), file_(file), chunk_(chunk) {}
 
     [[nodiscard]] bool at_end() const { return position() == size(); }
@@ -164,7 +164,7 @@ private:
     }
 
     Bytes preamble_;
-    const InputFile& file_;
+    const RegularFile& file_;
     Chunk chunk_;
     Bytes buffer_;
     std::uint64_t end_ = 0;  // of the bytes that are being served
@@ -183,13 +183,13 @@ std::size_t layer_count(const LazLayout& layout) {
 }
 
 /// No encoder starts a stream with 32 ones, and they make LASzip read outside its tables.
-void check_stream(const InputFile& file, const Chunk& chunk, std::uint64_t at) {
+void check_stream(const RegularFile& file, const Chunk& chunk, std::uint64_t at) {
     const Bytes start = file.read(chunk.start + at, 4, "the compressed points");
     if (load<std::uint32_t>(start.data()) == UINT32_MAX) refuse_chunk(chunk);
 }
 
 /// A layered chunk states its count and the size of each layer, and LASzip allocates whatever it says.
-void check_layers(const LazLayout& layout, const InputFile& file, const Chunk& chunk) {
+void check_layers(const LazLayout& layout, const RegularFile& file, const Chunk& chunk) {
     const std::size_t layers = layer_count(layout);
     const Bytes sizes =
         file.read(chunk.start + layout.record_size, 4 * (1 + layers), "the compressed points");
@@ -268,7 +268,7 @@ struct ChunkDecoder::Impl {
     Laszip laszip;
 };
 
-ChunkDecoder::ChunkDecoder(const LazLayout& layout, const InputFile& file, const Chunk& chunk,
+ChunkDecoder::ChunkDecoder(const LazLayout& layout, const RegularFile& file, const Chunk& chunk,
                            bool coordinates_only)
     : impl_(new Impl{layout, chunk, chunk.points, {make_preamble(layout, chunk), file, chunk}}) {
     const Laszip& laszip = impl_->laszip;

@@ -47,7 +47,7 @@ Bytes encode_chunk(const LazLayout& layout, ByteSpan records);
 
 class ChunkDecoder {
 public:
-    ChunkDecoder(const LazLayout& layout, const InputFile& file, const Chunk& chunk, bool coordinates_only);
+    ChunkDecoder(const LazLayout& layout, const RegularFile& file, const Chunk& chunk, bool coordinates_only);
     ~ChunkDecoder();
 
     [[nodiscard]] std::uint64_t points_left() const;

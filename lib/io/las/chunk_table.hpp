@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/las/bytes.hpp"
+#include "io/bytes.hpp"
 
 /// The table at the end of a LAZ file's points. LASzip's API keeps it to itself, and with it the means to
 /// work on several chunks at once.

@@ -5,7 +5,7 @@
 
 #include <pointcl/point_view.hpp>
 
-#include "io/las/bytes.hpp"
+#include "io/bytes.hpp"
 
 /// The public header block of ASPRS LAS 1.0 to 1.4.
 namespace pointcl::io::las::header {

@@ -16,7 +16,7 @@ void require_laszip() {
     refuse();
 }
 
-std::unique_ptr<RecordReader> open_laz_reader(const InputFile&, const Metadata&, const ReadOptions&) {
+std::unique_ptr<RecordReader> open_laz_reader(const RegularFile&, const Metadata&, const ReadOptions&) {
     refuse();
 }
 

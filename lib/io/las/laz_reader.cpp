@@ -65,7 +65,7 @@ LazLayout read_layout(const Metadata& las) {
     return {las.format(), las.record_size(), with_known_versions(*description)};
 }
 
-std::uint64_t find_table(const InputFile& file, const Metadata& las) {
+std::uint64_t find_table(const RegularFile& file, const Metadata& las) {
     const auto pointer_at = [&](std::uint64_t offset) {
         return load<std::uint64_t>(file.read(offset, 8, "the compressed points").data());
     };
@@ -78,7 +78,7 @@ std::uint64_t find_table(const InputFile& file, const Metadata& las) {
     return start;
 }
 
-std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const LazLayout& layout) {
+std::vector<Chunk> read_chunks(const RegularFile& file, const Metadata& las, const LazLayout& layout) {
     const Bytes& vlr = layout.description.payload;
     if (laszip_vlr::compressor.get(vlr) == laszip_vlr::one_stream) {
         return {{las.points_start(), las.points_end(file) - las.points_start(), las.count()}};
@@ -119,7 +119,7 @@ std::vector<Chunk> read_chunks(const InputFile& file, const Metadata& las, const
 
 class LazReader final : public RecordReader {
 public:
-    LazReader(const InputFile& file, const Metadata& las, const ReadOptions& options)
+    LazReader(const RegularFile& file, const Metadata& las, const ReadOptions& options)
         : file_(file),
           layout_(read_layout(las)),
           chunks_(read_chunks(file, las, layout_)),
@@ -173,7 +173,7 @@ private:
         return records;
     }
 
-    const InputFile& file_;
+    const RegularFile& file_;
     LazLayout layout_;
     std::vector<Chunk> chunks_;
     MemoryLimit limit_;
@@ -186,7 +186,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<RecordReader> open_laz_reader(const InputFile& file, const Metadata& las,
+std::unique_ptr<RecordReader> open_laz_reader(const RegularFile& file, const Metadata& las,
                                               const ReadOptions& options) {
     return std::make_unique<LazReader>(file, las, options);
 }

@@ -22,7 +22,7 @@ constexpr std::size_t evlr_bytes_in_memory = std::size_t{4} << 20;
 /// A larger EVLR stays in its file, and is copied in pieces of this size.
 constexpr std::size_t evlr_piece_bytes = std::size_t{256} << 10;
 
-Bytes read_header(const InputFile& file) {
+Bytes read_header(const RegularFile& file) {
     if (header::signature.get(file.read(0, header::signature.size, "the header")) != "LASF") {
         fail(ErrorCode::invalid_data, "not a LAS or LAZ file: it does not start with LASF");
     }
@@ -63,7 +63,7 @@ void check_header(const Metadata& las) {
     }
 }
 
-void read_vlrs(const InputFile& file, Metadata& las, const Warn& warn) {
+void read_vlrs(const RegularFile& file, Metadata& las, const Warn& warn) {
     file.require(0, las.points_start(), "the VLRs");
     if (las.points_start() > max_bytes_before_points) {
         fail(ErrorCode::unsupported, "the header and VLRs take {} bytes; the limit is {}", las.points_start(),
@@ -95,7 +95,7 @@ std::uint64_t waveforms_start(const Metadata& las) {
     return las.minor_version() >= 3 && inside ? header::waveforms_start.get(las.header) : 0;
 }
 
-void read_evlrs(const std::shared_ptr<const InputFile>& file, Metadata& las) {
+void read_evlrs(const std::shared_ptr<const RegularFile>& file, Metadata& las) {
     std::uint64_t room_in_memory = evlr_bytes_in_memory;
     const auto read_one = [&](std::uint64_t start) {
         if (start < las.points_start()) {
@@ -164,7 +164,7 @@ void Record::write(OutputFile& output) const {
     }
 }
 
-std::uint64_t Metadata::points_end(const InputFile& file) const {
+std::uint64_t Metadata::points_end(const RegularFile& file) const {
     std::uint64_t end = file.size();
     for (const Record& record : records) {
         if (record.extended()) end = std::min(end, record.payload_start - evlr_head_size);
@@ -194,7 +194,7 @@ void upgrade_to_1_4(Metadata& las) {
     las.header = std::move(bytes);
 }
 
-Metadata read_metadata(const std::shared_ptr<const InputFile>& file, const Warn& warn) {
+Metadata read_metadata(const std::shared_ptr<const RegularFile>& file, const Warn& warn) {
     Metadata las;
     las.header = read_header(*file);
     check_header(las);

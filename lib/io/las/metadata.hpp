@@ -7,7 +7,7 @@
 
 #include "io/format.hpp"
 #include "io/las/header.hpp"
-#include "io/las/input_file.hpp"
+#include "io/regular_file.hpp"
 
 namespace pointcl::io::las {
 
@@ -26,7 +26,7 @@ struct Record {
     Bytes head;
     Bytes payload;
     /// A large EVLR has no `payload`: that stays in this file, at `payload_start`.
-    std::shared_ptr<const InputFile> file;
+    std::shared_ptr<const RegularFile> file;
     std::uint64_t payload_start = 0;
     bool waveforms = false;  ///< The header points at this record.
 
@@ -53,7 +53,7 @@ struct Metadata : FormatDetails {
     [[nodiscard]] std::size_t record_size() const { return header::record_size.get(header); }
     [[nodiscard]] std::uint64_t points_start() const { return header::points_start.get(header); }
     /// Where the first EVLR starts, or else the file ends.
-    [[nodiscard]] std::uint64_t points_end(const InputFile& file) const;
+    [[nodiscard]] std::uint64_t points_end(const RegularFile& file) const;
     [[nodiscard]] std::uint64_t count() const;
     [[nodiscard]] const Record* find(const RecordKind& kind) const;
 };
@@ -62,6 +62,6 @@ struct Metadata : FormatDetails {
 void upgrade_to_1_4(Metadata& las);
 
 /// Reads and checks the header, the VLRs and the EVLRs.
-Metadata read_metadata(const std::shared_ptr<const InputFile>& file, const Warn& warn);
+Metadata read_metadata(const std::shared_ptr<const RegularFile>& file, const Warn& warn);
 
 }  // namespace pointcl::io::las

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "io/las/bytes.hpp"
+#include "io/bytes.hpp"
 #include "io/las/columns.hpp"
 #include "io/las/grid.hpp"
 

@@ -28,7 +28,7 @@ public:
 
 // In a build without LASzip, these three throw an error that says what to install.
 void require_laszip();
-std::unique_ptr<RecordReader> open_laz_reader(const InputFile& file, const Metadata& las,
+std::unique_ptr<RecordReader> open_laz_reader(const RegularFile& file, const Metadata& las,
                                               const ReadOptions& options);
 /// The points start wherever the file ends at the first `write` or `finish`.
 std::unique_ptr<LazWriter> open_laz_writer(OutputFile& file, int format, std::size_t record_size,

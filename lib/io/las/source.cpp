@@ -12,7 +12,7 @@ namespace {
 
 class PlainReader final : public RecordReader {
 public:
-    PlainReader(const InputFile& file, const Metadata& las, const ReadOptions& options)
+    PlainReader(const RegularFile& file, const Metadata& las, const ReadOptions& options)
         : file_(file),
           record_size_(las.record_size()),
           position_(las.points_start()),
@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    const InputFile& file_;
+    const RegularFile& file_;
     std::size_t record_size_;
     std::uint64_t position_;
     std::size_t buffer_bytes_;
@@ -47,7 +47,7 @@ private:
 class LasSource final : public Source {
 public:
     LasSource(const std::filesystem::path& path, const ReadOptions& options)
-        : file_(std::make_shared<InputFile>(path)),
+        : file_(std::make_shared<RegularFile>(path)),
           las_(std::make_shared<Metadata>(read_metadata(file_, options.warn))) {
         if (las_->compressed()) {
             reader_ = open_laz_reader(*file_, *las_, options);
@@ -84,9 +84,7 @@ public:
         // The count of a LAZ file is only a claim until its points are decoded.
         const auto backed = std::min<std::uint64_t>(
             {max_points, las_->count() - done_, 16 * file_->size() / las_->record_size()});
-        cloud.xyz.reserve(3 * backed);
-        for (std::size_t i = 0; i < columns_.size(); ++i)
-            cloud.fields[i].bytes.reserve(backed * columns_[i].width());
+        reserve_rows(cloud, backed);
         read_more(cloud, max_points);
         return cloud;
     }
@@ -106,7 +104,7 @@ public:
     }
 
 private:
-    std::shared_ptr<const InputFile> file_;
+    std::shared_ptr<const RegularFile> file_;
     std::shared_ptr<Metadata> las_;
     std::unique_ptr<RecordReader> reader_;
     std::vector<Column> columns_;

@@ -20,6 +20,7 @@ static_assert(std::endian::native == std::endian::little, "records are held in l
 constexpr std::size_t max_values_per_point = 16384;
 constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 constexpr std::string_view skipped_name = "_";
+constexpr std::string_view scan_number_name = "scan_number";
 
 /// From here on, the steps between float32 values exceed a tenth of a millimetre in metres.
 constexpr double float32_is_coarse = 1024;

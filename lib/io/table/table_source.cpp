@@ -54,9 +54,7 @@ void TableSource::set_columns(const Columns& columns, bool big_endian, TableDeta
 Cloud TableSource::read(std::size_t max_points) {
     Cloud cloud{.fields = decoder_.fields(), .crs = crs_, .details = details_};
     if (total_ && input_.remaining()) {  // the count has been checked against the file's size
-        const std::size_t rows = std::min<std::uint64_t>(max_points, *total_ - done_);
-        cloud.xyz.reserve(3 * rows);
-        for (Field& field : cloud.fields) field.bytes.reserve(rows * field.components * size_of(field.type));
+        reserve_rows(cloud, std::min<std::uint64_t>(max_points, *total_ - done_));
     }
     read_more(cloud, max_points);
     return cloud;

@@ -81,6 +81,12 @@ bool ends_inside_quotes(std::string_view text) {
     return false;
 }
 
+bool is_filler(const Cells& cells) {
+    return std::ranges::all_of(cells, [](std::string_view cell) {
+        return cell.find_first_not_of("-= \x1A") == std::string_view::npos;
+    });
+}
+
 bool is_missing(std::string_view cell) {
     constexpr std::array<std::string_view, 6> words{"na", "n/a", "#n/a", "null", "none", "-"};
     return cell.empty() || (cell.size() <= 4 && std::ranges::count(words, lower_case(std::string(cell))) > 0);
@@ -124,6 +130,10 @@ std::optional<double> parse_styled(std::string_view cell, NumberStyle style) {
 
 bool is_number(std::string_view cell) {
     return parse_cell(cell, {'.', true}) || parse_cell(cell, {',', true});
+}
+
+std::string_view why_not_a_number(std::string_view cell) {
+    return is_number(cell) ? "has other decimal or thousands marks than the first rows" : "is not a number";
 }
 
 }  // namespace pointcl::io::text

@@ -22,6 +22,9 @@ std::optional<std::string_view> comment_text(std::string_view line);
 /// Whether the text ends inside a quoted cell, whatever its delimiter.
 bool ends_inside_quotes(std::string_view text);
 
+/// Empty rows, rules such as "---", and the mark with which DOS ends a file.
+bool is_filler(const Cells& cells);
+
 /// Whether a cell is empty or says that its value is missing, as NA does.
 bool is_missing(std::string_view cell);
 
@@ -42,5 +45,8 @@ inline std::optional<double> parse_cell(std::string_view cell, NumberStyle style
 
 /// Whether a cell is a number in any style.
 bool is_number(std::string_view cell);
+
+/// The end of a message about a cell that the file's style cannot read.
+std::string_view why_not_a_number(std::string_view cell);
 
 }  // namespace pointcl::io::text

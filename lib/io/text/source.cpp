@@ -45,28 +45,11 @@ Outcome judge_comment(std::string_view line) {
     return glued && resembles_row(line) ? Outcome::row_in_comment : Outcome::no_point;
 }
 
-void refuse_other_formats(std::string_view start) {
-    if (start.starts_with("ply\n") || start.starts_with("ply\r") || start.starts_with("# .PCD")) {
-        fail(ErrorCode::invalid_data, "this is a {} file, not delimited text",
-             start[0] == 'p' ? "PLY" : "PCD");
-    }
-    if (start.find('\0') != std::string_view::npos) {
-        fail(ErrorCode::invalid_data, "this is not text: it holds zero bytes");
-    }
-}
-
-/// Empty rows, rules such as "---", and the mark with which DOS ends a file.
-bool is_filler(const Cells& cells) {
-    return std::ranges::all_of(cells, [](std::string_view cell) {
-        return cell.find_first_not_of("-= \x1A") == std::string_view::npos;
-    });
-}
-
 class TextSource final : public TableSource {
 public:
     TextSource(InputFile input, const ReadOptions& options) : TableSource(std::move(input), options) {
         input_.start_text();
-        refuse_other_formats(input_.peek(256));
+        refuse_other_formats(input_);
         const std::vector<Line>& lines = input_.sample_lines(lines_in_sample, ends_inside_quotes);
         layout_ = find_layout(lines, options);
         for (const Line& line : std::span(lines).first(layout_.preamble_lines))
@@ -156,10 +139,8 @@ private:
     [[nodiscard]] Outcome judge_bad_cell(const Line& line, std::string_view cell, std::size_t column) const {
         if (is_missing(cell)) return is_axis(column) ? Outcome::missing_coordinate : Outcome::point;
         if (!is_axis(column)) return Outcome::bad_field;
-        fail(
-            ErrorCode::invalid_data, "line {}: {} is '{}', which {}", line.number,
-            layout_.columns[column].name, excerpt(cell),
-            is_number(cell) ? "has other decimal or thousands marks than the first rows" : "is not a number");
+        fail(ErrorCode::invalid_data, "line {}: {} is '{}', which {}", line.number,
+             layout_.columns[column].name, excerpt(cell), why_not_a_number(cell));
     }
 
     void warn_once(Outcome outcome, const Line& line) {
@@ -178,13 +159,28 @@ private:
 
 }  // namespace
 
+void refuse_other_formats(InputFile& input) {
+    const std::string_view start = input.peek(256);
+    if (start.starts_with("ply\n") || start.starts_with("ply\r") || start.starts_with("# .PCD")) {
+        fail(ErrorCode::invalid_data, "this is a {} file, not delimited text",
+             start[0] == 'p' ? "PLY" : "PCD");
+    }
+    if (start.find('\0') != std::string_view::npos) {
+        fail(ErrorCode::invalid_data, "this is not text: it holds zero bytes");
+    }
+}
+
+std::unique_ptr<Source> open_input(InputFile input, const ReadOptions& options) {
+    return std::make_unique<TextSource>(std::move(input), options);
+}
+
 std::unique_ptr<Source> open_source(const std::filesystem::path& path, const ReadOptions& options) {
     InputFile input(path);
     if (input.peek(array::npy_magic.size()) ==
         array::npy_magic) {  // standard input has no extension to say so
         return array::open_npy_input(std::move(input), options);
     }
-    return std::make_unique<TextSource>(std::move(input), options);
+    return open_input(std::move(input), options);
 }
 
 }  // namespace pointcl::io::text

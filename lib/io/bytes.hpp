@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-namespace pointcl::io::las {
+namespace pointcl::io {
 
-static_assert(std::endian::native == std::endian::little, "LAS values are copied without swapping bytes");
+static_assert(std::endian::native == std::endian::little, "values are copied without swapping bytes");
 
 using Bytes = std::vector<std::byte>;
 using ByteSpan = std::span<const std::byte>;
@@ -64,4 +64,4 @@ struct TextSlot {
     }
 };
 
-}  // namespace pointcl::io::las
+}  // namespace pointcl::io

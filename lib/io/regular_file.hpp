@@ -4,17 +4,17 @@
 #include <filesystem>
 #include <string_view>
 
-#include "io/las/bytes.hpp"
+#include "io/bytes.hpp"
 
-namespace pointcl::io::las {
+namespace pointcl::io {
 
 /// A file that several threads read at any offset. It stays readable after its path is replaced.
-class InputFile {
+class RegularFile {
 public:
-    explicit InputFile(const std::filesystem::path& path);
-    InputFile(const InputFile&) = delete;
-    InputFile& operator=(const InputFile&) = delete;
-    ~InputFile();
+    explicit RegularFile(const std::filesystem::path& path);
+    RegularFile(const RegularFile&) = delete;
+    RegularFile& operator=(const RegularFile&) = delete;
+    ~RegularFile();
 
     [[nodiscard]] std::uint64_t size() const { return size_; }
 
@@ -28,4 +28,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace pointcl::io::las
+}  // namespace pointcl::io
