@@ -70,6 +70,7 @@ TEST_CASE("text: marks between thousands") {
         CAPTURE(file);
         CHECK(read_as("a.csv", file).xyz == Numbers{1234.5, 5572094, 3});
     }
+    CHECK(read_as("a.txt", "7,5 200,25 300,5\n").xyz == Numbers{7.5, 200.25, 300.5});
     Notices notices;
     CHECK(read_as("a.tsv", "1,234\t2\t3", {.warn = notices.sink()}).xyz == Numbers{1.234, 2, 3});
     CHECK(notices.hold("decimal mark"));

@@ -24,6 +24,13 @@ bool tabs_are_blanks(std::span<const Line> lines) {
     return irregular;
 }
 
+/// Cut at its commas, "1,5 200,5 300,5" would pass for numbers with spaces between their thousands.
+bool commas_are_in_numbers(std::string_view line) {
+    Cells cells;
+    split_cells(line, blanks, cells);
+    return cells.size() >= 3 && std::all_of(cells.begin(), cells.begin() + 3, is_number);
+}
+
 }  // namespace
 
 bool looks_like_point(const Cells& cells) {
@@ -49,7 +56,7 @@ char find_delimiter(std::span<const Line> lines) {
         for (const Line& line : lines) {
             if (comment_text(line.text)) continue;
             split_cells(line.text, delimiter, cells);
-            if (looks_like_point(cells)) ++score;
+            if (looks_like_point(cells) && !(delimiter == ',' && commas_are_in_numbers(line.text))) ++score;
         }
         if (score <= best_score) continue;
         best = delimiter;
