@@ -144,7 +144,7 @@ TEST_CASE("PTS and PTX: faults are named by line") {
 TEST_CASE("PTS and PTX: a cut is refused, unless it falls between scans") {
     const std::string block = "2\n1 2 3 4\n5 6 7 8\n";
     check_every_cut_is_refused("a.pts", block + block,
-                               {0, block.size() - 1, block.size(), 2 * block.size() - 1});
+                               {block.size() - 1, block.size(), 2 * block.size() - 1});
     const std::string last_scan = "1\n2\n" + ptx_identity + "1 2 3 4 5 6 7\n1 2 3 4 5 6 7";
     check_every_cut_is_refused("a.ptx", first_scan + last_scan, {first_scan.size() - 1, first_scan.size()});
 }

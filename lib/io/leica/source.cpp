@@ -42,7 +42,7 @@ bool is_plain_text(std::span<const Line> lines, const Numbers& numbers) {
         if (text::looks_like_point(cells)) break;
         counted = counted || numbers.count(cells);
     }
-    return !counted;
+    return !counted && !lines.empty();
 }
 
 class LeicaSource final : public TableSource {
