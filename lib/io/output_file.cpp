@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
+constexpr std::uint64_t write_back_bytes = std::uint64_t{4} << 20;
 constexpr mode_t default_mode = 0666;  // less the umask
 
 /// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
@@ -65,6 +66,7 @@ struct OutputFile::Impl {
         std::error_code ignored;
         target = follow_links(fs::absolute(target, ignored));
         open_temporary();
+        replaces = exists;
         if (exists) {
             // Both are refused on some file systems, and the owner unless we are root: no reason to fail.
             [[maybe_unused]] const int owner_result = ::fchown(descriptor, old.st_uid, old.st_gid);
@@ -114,6 +116,15 @@ struct OutputFile::Impl {
             bytes = bytes.subspan(static_cast<std::size_t>(count));
             offset += static_cast<std::uint64_t>(count);
         }
+#ifdef SYNC_FILE_RANGE_WRITE
+        // The disk works while we do, which leaves little for `commit` to wait for.
+        if (replaces && offset >= handed_to_disk + write_back_bytes) {
+            const std::uint64_t end = offset - offset % write_back_bytes;
+            ::sync_file_range(descriptor, static_cast<off_t>(handed_to_disk),
+                              static_cast<off_t>(end - handed_to_disk), SYNC_FILE_RANGE_WRITE);
+            handed_to_disk = end;
+        }
+#endif
         open_for_writing = true;
     }
 
@@ -130,6 +141,9 @@ struct OutputFile::Impl {
     void commit() {
         flush();
         open_for_writing = false;
+        // After a power cut, the rename may have reached the disk without the data, and the old file may have
+        // been the only copy of the input. A new file puts nothing at risk, so it does not wait.
+        if (replaces) check(::fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP);
         if (!stream && temporary.empty()) {  // a link cannot replace a file, so it takes two steps
             const fs::path path = unused_name();
             const std::string self = fmt::format("/proc/self/fd/{}", descriptor);
@@ -146,7 +160,9 @@ struct OutputFile::Impl {
     fs::path temporary;  // empty while the file has no name
     int descriptor = -1;
     bool stream = false;
+    bool replaces = false;
     bool open_for_writing = true;
+    std::uint64_t handed_to_disk = 0;
     std::uint64_t size = 0;
     std::vector<std::byte> buffer;
 };

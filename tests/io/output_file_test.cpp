@@ -131,6 +131,37 @@ TEST_CASE("a failed write or a kill leaves the old file whole") {
     }
 }
 
+TEST_CASE("a large file replaces another whole") {
+    const TempFolder folder;
+    std::string content;
+    io::OutputFile file(folder.save("out", "old"));
+    for (char letter = 'a'; letter < 'k'; ++letter) {
+        const std::string piece(1'000'001, letter);
+        file.append(bytes_of(piece));
+        content += piece;
+    }
+    file.overwrite(0, bytes_of(content.replace(0, 3, "new").substr(0, 3)));
+    file.commit();
+    CHECK(bool{load(folder / "out") == content});
+}
+
+TEST_CASE("a read-only folder or file stays as it is") {
+    const TempFolder folder;
+    const fs::path path = folder.save("out", "old");
+    for (const auto& [folder_mode, file_mode] : {std::pair{0555, 0666}, std::pair{0777, 0444}}) {
+        fs::permissions(path, static_cast<fs::perms>(file_mode));
+        fs::permissions(folder.path(), static_cast<fs::perms>(folder_mode));
+        const int status = in_child([&] {
+            constexpr uid_t nobody = 65534;  // since root may write anywhere
+            if (geteuid() == 0 && setuid(nobody) != 0) _exit(2);
+            put(folder / "out", "new");
+        });
+        CHECK(WEXITSTATUS(status) == 1);
+        CHECK(load(path) == "old");
+        CHECK(entries(folder) == 1);
+    }
+}
+
 TEST_CASE("standard output and pipes get their bytes in place") {
     const TempFolder folder;
     CHECK(in_child([&] {
