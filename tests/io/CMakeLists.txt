@@ -6,5 +6,5 @@ pointcl_test(io
 add_subdirectory(las)
 
 # A program of its own, since it replaces operator new.
-pointcl_test(io-memory SOURCES memory_limit_test.cpp LIBRARIES pointcl::io)
+pointcl_test(io-memory SOURCES e57_file.cpp memory_limit_test.cpp LIBRARIES pointcl::io)
 target_compile_definitions(pointcl-test-io-memory PRIVATE POINTCL_HAS_LASZIP=$<BOOL:${POINTCL_HAS_LASZIP}>)

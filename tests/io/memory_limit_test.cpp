@@ -4,6 +4,7 @@
 #include <random>
 
 #include "io/clouds.hpp"
+#include "io/e57_file.hpp"
 
 using namespace pointcl;
 using namespace pointcl::test;
@@ -34,19 +35,12 @@ Cloud noise(std::size_t points, std::size_t width) {
     return cloud;
 }
 
-void check_round_trip_within(std::size_t limit, const std::string& name, bool ascii, const Cloud& cloud,
-                             std::size_t batch_points) {
-    INFO(name, ascii ? " as text" : "", " within ", limit);
-    const TempFolder folder;
-    const std::size_t writing =
-        peak_of([&] { io::write(folder / name, cloud, {.ascii = ascii, .memory_limit = limit}); });
-    CHECK(writing <= limit);
-
-    io::write(folder / name, cloud, {.ascii = ascii});  // LAZ gets chunks of the usual size
+void check_read_within(std::size_t limit, const std::filesystem::path& path, const Cloud& cloud,
+                       std::size_t batch_points) {
     std::size_t done = 0;
     std::size_t wrong = 0;
     const std::size_t reading = peak_of([&] {
-        io::Reader reader(folder / name, {.memory_limit = limit});
+        io::Reader reader(path, {.memory_limit = limit});
         for (Cloud batch = reader.read(batch_points); batch.size() > 0; batch = reader.read(batch_points)) {
             for (const double value : batch.xyz) wrong += std::abs(value - cloud.xyz.at(done++)) > 1e-9;
         }
@@ -54,6 +48,17 @@ void check_round_trip_within(std::size_t limit, const std::string& name, bool as
     CHECK(reading <= limit + limit / 8);  // the batches count too
     CHECK(done == cloud.xyz.size());
     CHECK(wrong == 0);
+}
+
+void check_round_trip_within(std::size_t limit, const std::string& name, bool ascii, const Cloud& cloud,
+                             std::size_t batch_points) {
+    INFO(name, ascii ? " as text" : "", " within ", limit);
+    const TempFolder folder;
+    const std::size_t writing =
+        peak_of([&] { io::write(folder / name, cloud, {.ascii = ascii, .memory_limit = limit}); });
+    CHECK(writing <= limit);
+    io::write(folder / name, cloud, {.ascii = ascii});  // LAZ gets chunks of the usual size
+    check_read_within(limit, folder / name, cloud, batch_points);
 }
 
 }  // namespace
@@ -85,6 +90,19 @@ TEST_CASE("every format is read and written within a memory limit") {
                 check_round_trip_within(limit, name, false, cloud, 2000);
         }
         check_round_trip_within(limit, "a.ply", true, cloud, 2000);
+    }
+}
+
+TEST_CASE("the scanners' formats are read within a memory limit") {
+    const Cloud cloud{.xyz = noise(200'000, 1).xyz};
+    const std::string rows = written_as("a.xyz", cloud);
+    const std::string pose = "0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n";
+    const TempFolder folder;
+    for (const auto& path :
+         {folder.save("a.pts", "200000\n" + rows), folder.save("a.ptx", "200\n1000\n" + pose + rows),
+          folder.save("a.e57", E57File{{E57Scan::of(cloud.xyz)}, "", 60'000, true}.bytes())}) {
+        INFO(path);
+        check_read_within(2 << 20, path, cloud, 2000);
     }
 }
 

@@ -52,13 +52,13 @@ private:
 };
 
 /// `content` must fit a pipe's buffer.
-Cloud read_from_pipe(const std::string& content, const std::string& format) {
+Cloud read_from_pipe(const std::string& content, const std::string& format, std::size_t memory_limit = 0) {
     int ends[2];
     REQUIRE(pipe(ends) == 0);
     REQUIRE(write(ends[1], content.data(), content.size()) == static_cast<ssize_t>(content.size()));
     close(ends[1]);
     const Redirect input(STDIN_FILENO, ends[0]);
-    return io::read("-", {.format = format});
+    return io::read("-", {.format = format, .memory_limit = memory_limit});
 }
 
 }  // namespace
@@ -199,4 +199,12 @@ TEST_CASE("tables: standard output and input") {
         check_error([&] { read_from_pipe(content.substr(0, content.size() - 1), format); },
                     ErrorCode::invalid_data, {"cut short"});
     }
+}
+
+TEST_CASE("tables: a Fortran-order .npy from a pipe must fit the memory limit") {
+    std::string array = written_as("a.npy", {.xyz = Numbers(600'000, 1)});
+    array.replace(array.find("False"), 5, "True ");
+    CHECK(read_as("a.npy", array, {.memory_limit = 2 << 20}).size() == 200'000);
+    check_error([&] { read_from_pipe(array.substr(0, 1000), "npy", 2 << 20); }, ErrorCode::out_of_memory,
+                {"standard input", "10 MiB", "2 MiB"});
 }

@@ -36,8 +36,9 @@ public:
         total_ = shape[0];
         input_.require_room(*total_, record_size_, "points");
         if (header_.fortran_order) {
+            // The buffer is held twice while it grows.
             if (!input_.remaining())
-                limit_.require(*total_ * record_size_, "a Fortran-order .npy from a pipe");
+                limit_.require(2 * *total_ * record_size_, "a Fortran-order .npy from a pipe");
             block_rows_ = lines_in_block(*total_, record_size_);
             pack_columns(columns, block_rows_);
         }
