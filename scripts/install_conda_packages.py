@@ -1,28 +1,35 @@
-"""Installs conda-forge packages into a folder, without conda and without their dependencies.
+"""Installs conda-forge packages into a folder, without conda.
 
-Usage: install_conda_packages.py FOLDER SPEC...
+Usage: install_conda_packages.py [--with-dependencies] FOLDER SPEC...
 
-What we take needs only the C++ runtime, and the system's must stay the one in use.
+A library that we link comes alone: it needs only the C++ runtime, and the system's must stay the one in use.
+A program that we run needs its dependencies.
 """
 
+import argparse
 import asyncio
 import shutil
-import sys
 from pathlib import Path
 
 import rattler
 
 
-async def install(folder: Path, specs: list[str]) -> None:
+async def install(folder: Path, specs: list[str], with_dependencies: bool) -> None:
     names = {spec.split()[0] for spec in specs}
     solution = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
     wanted = [record for record in solution if record.name.normalized in names]
     cache = folder / "downloads"
-    await rattler.install(wanted, target_prefix=folder, cache_dir=cache, show_progress=False)
+    records = solution if with_dependencies else wanted
+    await rattler.install(records, target_prefix=folder, cache_dir=cache, show_progress=False)
     for record in wanted:
         licences = cache / f"{record.name.normalized}-{record.version}-{record.build}" / "info" / "licenses"
         shutil.copytree(licences, folder / "share" / "licenses" / record.name.normalized, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(install(Path(sys.argv[1]).resolve(), sys.argv[2:]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--with-dependencies", action="store_true")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("specs", nargs="+")
+    arguments = parser.parse_args()
+    asyncio.run(install(arguments.folder.resolve(), arguments.specs, arguments.with_dependencies))

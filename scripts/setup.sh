@@ -27,13 +27,19 @@ install_python() {
     "$venv/bin/pip" install --quiet "$@"
 }
 
-# install_conda SPEC FILE installs one conda-forge package into .deps/NAME, unless FILE is there.
+# install_conda SPEC FILE [NAME [OPTION...]] installs a conda-forge package into .deps/NAME, unless FILE is there.
 install_conda() {
-    local folder=.deps/${1%% *}
+    local folder=.deps/${3:-${1%% *}}
     [[ -e $folder/$2 ]] && return
     echo "Installing $1 from conda-forge"
     install_python "py-rattler>=0.15,<1"
-    "$venv/bin/python" scripts/install_conda_packages.py "$folder" "$1"
+    "$venv/bin/python" scripts/install_conda_packages.py "${@:4}" "$folder" "$1"
+}
+
+# The tests check our output files with PDAL, which they find through POINTCL_PDAL.
+install_pdal() {
+    install_conda "libpdal-core >=2.8,<3" share/licenses/libpdal-core pdal --with-dependencies
+    export POINTCL_PDAL=$PWD/.deps/pdal/bin/pdal
 }
 
 install_build_dependencies() {

@@ -1,11 +1,16 @@
 import io
 import json
+import os
+import resource
+import signal
+import subprocess
 from pathlib import Path
 
 import laspy
 import numpy as np
 import pytest
-from program import BUILD, refusal, report, run
+from las_samples import random_las
+from program import BUILD, PROGRAM, refusal, report, run
 
 
 @pytest.mark.parametrize("extension", ["las", "laz", "ply", "pcd", "xyz", "csv"])
@@ -53,6 +58,72 @@ def test_pipes():
     result = run("density", *options, input=b"1 0 0 0\n2 0 2 0\n")
     assert np.load(io.BytesIO(result.stdout)).tolist() == [0.5, 0.5]
     refusal("density", *options, "--json", status=2)
+
+
+def test_text_and_arrays_pass_through_pipes_with_their_fields(xyz):
+    table = np.column_stack([xyz, np.arange(len(xyz)) / 7])
+    for order in "CF":
+        array = io.BytesIO()
+        np.save(array, np.asarray(table, order=order))
+        text = run("convert", "-", "-", input=array.getvalue()).stdout
+        assert np.array_equal(np.loadtxt(io.BytesIO(text)), table)
+    back = run("convert", "-", "-", "--output-format", "npy", input=text)
+    assert np.array_equal(np.load(io.BytesIO(back.stdout)), xyz)
+    assert b"column4" in back.stderr
+
+
+@pytest.mark.parametrize("extension", ["las", "laz", "ply", "pcd", "csv"])
+def test_every_field_of_a_las_file_survives(extension):
+    before = random_las(point_format=8)
+    before.write("in.las")
+    run("convert", "in.las", f"there.{extension}")
+    run("convert", f"there.{extension}", "back.las")
+    after = laspy.read("back.las")
+    assert np.abs(after.xyz - before.xyz).max() < 1e-6
+    for name in list(before.point_format.dimension_names)[3:]:
+        assert np.array_equal(after[name], before[name]), name
+
+
+def test_a_leica_scan_keeps_its_fields_in_laz():
+    pose = "0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n500000 5000000 0 1\n"
+    Path("a.ptx").write_text(f"1\n3\n{pose}1 2 3 0.25 1 2 3\n0 0 0 0.5 0 0 0\n4 5 6 0.75 4 5 6\n")
+    run("convert", "a.ptx", "a.laz")
+    scan = laspy.read("a.laz")
+    assert scan.xyz.tolist() == [[500_001, 5_000_002, 3], [500_004, 5_000_005, 6]]
+    assert scan.blue.tolist() == [3 * 256, 6 * 256]
+    assert [scan[name].tolist() for name in scan.point_format.extra_dimension_names] == [
+        [0.25, 0.75],
+        [0, 2],
+        [0, 0],
+        [1, 1],
+    ]
+
+
+@pytest.mark.parametrize("extension", ["las", "laz", "ply", "pcd", "csv", "npy"])
+def test_the_input_can_be_the_output_and_outlives_a_failed_write(xyz, extension):
+    path = Path(f"scan.{extension}")
+    run("convert", "scan.npy", path)
+    content, names = path.read_bytes(), set(os.listdir())
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(content) // 2,) * 2)
+
+    assert "too large" in refusal("convert", path, path, preexec_fn=limit_file_size)
+    assert (path.read_bytes(), set(os.listdir())) == (content, names)
+    run("convert", path, path)
+    run("convert", path, "back.npy")
+    assert np.abs(np.load("back.npy") - xyz).max() <= 0.0005
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_run_that_is_ended_leaves_the_old_output(ending):
+    Path("out.ply").write_text("old")
+    with subprocess.Popen([PROGRAM, "convert", "-", "out.ply"], stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"1.5 2.5 3.5\n" * 1_000_000)  # returns once most of it has been read
+        process.stdin.flush()
+        process.send_signal(ending)
+    assert process.returncode != 0
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"out.ply": "old"}
 
 
 @pytest.mark.parametrize("scene", ["terrestrial", "airborne", "street"])
