@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(pointcl VERSION 0.1.0 DESCRIPTION "Fast, portable point-cloud processing on OpenCL" LANGUAGES C CXX)
 
 option(POINTCL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(POINTCL_FUZZ "Build only the file library and its fuzzers; see the preset fuzz" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,6 +14,13 @@ include(Targets)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+
+if(POINTCL_FUZZ)
+  add_subdirectory(lib/core)
+  add_subdirectory(lib/io)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 
 add_subdirectory(lib)
 add_subdirectory(tests/reference)  # the device check and the benchmark use it too

@@ -19,6 +19,7 @@ add_subdirectory(runtime)
 add_subdirectory(primitives)
 add_subdirectory(spatial)
 add_subdirectory(io)
+add_subdirectory(fuzz)
 add_subdirectory(survey)
 
 # The program and the package are tested from outside, against NumPy, SciPy and laspy.
