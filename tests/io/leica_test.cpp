@@ -119,7 +119,7 @@ TEST_CASE("PTS and PTX: files as people save them give the same cloud") {
             INFO(content);
             CHECK(written_as("a.csv", read_as(name, content)) == expected);
         }
-        CHECK(read_as(name, "\uFEFF" + clean + "\uFEFF" + clean).size() == 6);
+        CHECK(read_as(name, fmt::format("\uFEFF{0}\uFEFF{0}", clean)).size() == 6);
     }
 }
 

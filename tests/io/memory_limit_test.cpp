@@ -96,10 +96,10 @@ TEST_CASE("every format is read and written within a memory limit") {
 TEST_CASE("the scanners' formats are read within a memory limit") {
     const Cloud cloud{.xyz = noise(200'000, 1).xyz};
     const std::string rows = written_as("a.xyz", cloud);
-    const std::string pose = "0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n";
+    const std::string grid = "200\n1000\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n";
     const TempFolder folder;
     for (const auto& path :
-         {folder.save("a.pts", "200000\n" + rows), folder.save("a.ptx", "200\n1000\n" + pose + rows),
+         {folder.save("a.pts", "200000\n" + rows), folder.save("a.ptx", grid + rows),
           folder.save("a.e57", E57File{{E57Scan::of(cloud.xyz)}, "", 60'000, true}.bytes())}) {
         INFO(path);
         check_read_within(2 << 20, path, cloud, 2000);
@@ -123,4 +123,10 @@ TEST_CASE("a compressed PCD beyond the limit is refused, with what it needs") {
     CHECK(read_as("a.pcd", file, {.memory_limit = 8 << 20}).size() == size / 12);
     check_error([&] { read_as("a.pcd", file, {.memory_limit = 4 << 20}); }, ErrorCode::out_of_memory,
                 {"a.pcd", "8 MiB", "4 MiB"});
+}
+
+TEST_CASE("a LAZ chunk beyond the limit is refused" * doctest::skip(!POINTCL_HAS_LASZIP)) {
+    const std::string file = written_as("a.laz", noise(30'000, 80));
+    check_error([&] { read_as("a.laz", file, {.memory_limit = 2 << 20}); }, ErrorCode::out_of_memory,
+                {"chunk", "3 MiB"});
 }

@@ -154,7 +154,7 @@ void find_packets(Pages& pages, std::uint64_t section_start, Scan& scan) {
 
     std::uint64_t bits = 0;
     for (const Stream& stream : scan.streams) bits += stream.bits;
-    const std::uint64_t room = 8 * header.size / std::max<std::uint64_t>(bits, 1);
+    const std::uint64_t room = 8 * (head.size() + scan.packets.size()) / std::max<std::uint64_t>(bits, 1);
     if (scan.count > room) {
         fail(ErrorCode::invalid_data, "the XML claims {} points, but there is room for {}", scan.count, room);
     }

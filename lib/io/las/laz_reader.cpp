@@ -125,7 +125,10 @@ public:
           chunks_(read_chunks(file, las, layout_)),
           limit_(options.memory_limit),
           window_points_(limit_.share(2, window_bytes) / layout_.record_size),
-          coordinates_only_(options.coordinates_only) {}
+          coordinates_only_(options.coordinates_only) {
+        if (layout_.format < first_extended_format) return;
+        for (const Chunk& chunk : chunks_) limit_.require(chunk.bytes, "a chunk of this LAZ");  // by LASzip
+    }
 
     ByteSpan next(std::size_t wanted) override {
         if (large_ && large_->points_left() == 0) large_.reset();
