@@ -55,7 +55,14 @@ public:
         require_no_fault(reference::normals_fault({points_, origin_, nullptr, points_.size() / 100 + 1}, 10,
                                                   {}, ours, curvatures));
         // Coordinates on a grid often tie for the last neighbour, and either side may choose.
-        report(result, points_.size(), 0.95, [&](std::size_t row) {
+        const std::vector<float> lengths = pointcl::knn(index(), {.k = 11}).distances().download<float>();
+        std::vector<std::size_t> untied;
+        for (std::size_t row = 0; row < points_.size(); ++row) {
+            const double last = lengths[11 * row + 9], next = lengths[11 * row + 10];
+            if (next - last > 2 * reference::rounding(points_[row], origin_, next)) untied.push_back(row);
+        }
+        report(result, untied.size(), 0.99, [&](std::size_t turn) {
+            const std::size_t row = untied[turn];
             double cosine = 0;
             for (std::size_t i = 3 * row; i < 3 * row + 3; ++i) cosine += ours[i] * result.theirs.at(i);
             return std::abs(cosine) > 0.9999;
