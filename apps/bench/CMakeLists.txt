@@ -7,7 +7,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pointcl-bench ${sources})
 add_dependencies(pointcl-bench pointcl_cli)
-configure_file(open3d_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(open3d_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/open3d_peer.py COPYONLY)
 target_include_directories(pointcl-bench SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
 target_link_libraries(pointcl-bench PRIVATE
   pointcl::pointcl pointcl::io pointcl::survey pointcl_reference CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -6,7 +6,8 @@
 namespace cli {
 namespace {
 
-constexpr const char* value_outputs = "A point file with the new field, a .png map, or the bare values as .npy";
+constexpr const char* value_outputs =
+    "A point file with the new field, a .png map, or the bare values as .npy";
 
 void add_simulate(CLI::App& app, Arguments& arguments) {
     using pointcl::survey::Scene;
@@ -35,10 +36,12 @@ void add_density(CLI::App& app, Arguments& arguments) {
     add_survey(command, arguments.job, value_outputs);
     auto& options = arguments.density;
     CLI::Option* k = add_k(command, options.k);
-    command.add_option("--radius", options.radius, "Count the points within this distance instead")->excludes(k);
-    CLI::Option* measure = add_choice(command, "--measure", options.measure,
-                                      {{"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
-                                      "With --radius, surface (then the default) or volume");
+    command.add_option("--radius", options.radius, "Count the points within this distance instead")
+        ->excludes(k);
+    CLI::Option* measure = add_choice(
+        command, "--measure", options.measure,
+        {{"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
+        "With --radius, surface (then the default) or volume");
     command.parse_complete_callback([&options, measure] {
         if (options.radius && measure->empty()) options.measure = surface;
     });
@@ -49,13 +52,16 @@ void add_density(CLI::App& app, Arguments& arguments) {
 }
 
 void add_knn(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, arguments, knn_command, "knn", "Find each point's k nearest neighbours");
+    CLI::App& command =
+        add_command(app, arguments, knn_command, "knn", "Find each point's k nearest neighbours");
     auto& files = arguments.knn_files;
     add_path(command, "IN", arguments.job.inputs, "A point file")->required();
-    command.add_option("--queries", files.queries, "Search for these points instead of IN's own")->type_name("FILE");
+    command.add_option("--queries", files.queries, "Search for these points instead of IN's own")
+        ->type_name("FILE");
     add_k(command, arguments.knn.k);
     command.add_option("--radius", arguments.knn.radius, "Leave out neighbours farther than this");
-    command.add_option("--indices", files.indices, "Write int32 [N, k]; -1 pads a short row")->type_name("OUT.npy");
+    command.add_option("--indices", files.indices, "Write int32 [N, k]; -1 pads a short row")
+        ->type_name("OUT.npy");
     command.add_option("--distances", files.distances, "Write float32 [N, k]; infinity pads a short row")
         ->type_name("OUT.npy");
     add_method(command, arguments.knn.method);
@@ -63,12 +69,15 @@ void add_knn(CLI::App& app, Arguments& arguments) {
 }
 
 void add_normals(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, arguments, normals_command, "normals", "Estimate surface normals and curvature");
-    add_survey(command, arguments.job, "A point file with the new fields, a .png map of curvature, or [N, 4] as .npy");
+    CLI::App& command =
+        add_command(app, arguments, normals_command, "normals", "Estimate surface normals and curvature");
+    add_survey(command, arguments.job,
+               "A point file with the new fields, a .png map of curvature, or [N, 4] as .npy");
     add_k(command, arguments.normals.k);
     command
         .add_option_function<pointcl::Vector3>(
-            "--viewpoint", [&arguments](const pointcl::Vector3& point) { arguments.normals.viewpoint = point; },
+            "--viewpoint",
+            [&arguments](const pointcl::Vector3& point) { arguments.normals.viewpoint = point; },
             "Turn the normals towards this point, in the file's coordinates, rather than up")
         ->delimiter(',')
         ->type_name("X Y Z");
@@ -78,21 +87,25 @@ void add_normals(CLI::App& app, Arguments& arguments) {
 
 void add_outliers(CLI::App& app, Arguments& arguments) {
     using enum pointcl::survey::OutlierAction;
-    CLI::App& command = add_command(app, arguments, outliers_command, "outliers", "Mark or remove isolated points");
+    CLI::App& command =
+        add_command(app, arguments, outliers_command, "outliers", "Mark or remove isolated points");
     add_survey(command, arguments.job, "A point file, or the bare marks as .npy");
     CLI::Option* k = add_k(command, arguments.statistical.k);
     CLI::Option* multiplier =
-        command.add_option("--multiplier", arguments.statistical.multiplier,
+        command
+            .add_option("--multiplier", arguments.statistical.multiplier,
                         "Standard deviations by which an outlier's spacing exceeds the mean")
             ->capture_default_str();
-    CLI::Option* radius =
-        command.add_option("--radius", arguments.sparse.radius, "Instead, mark points with too few others within this distance")
-            ->excludes(k, multiplier);
+    CLI::Option* radius = command
+                              .add_option("--radius", arguments.sparse.radius,
+                                          "Instead, mark points with too few others within this distance")
+                              ->excludes(k, multiplier);
     command.add_option("--min-neighbors", arguments.sparse.min_neighbors, "How many others are enough")
         ->needs(radius)
         ->capture_default_str();
     command.parse_complete_callback([&arguments, radius] { arguments.by_radius = !radius->empty(); });
-    add_choice(command, "--action", arguments.outlier_action, {{"flag", flag}, {"classify", classify}, {"remove", remove}},
+    add_choice(command, "--action", arguments.outlier_action,
+               {{"flag", flag}, {"classify", classify}, {"remove", remove}},
                "Add a field of marks, set class 7 (noise), or leave outliers out");
     command.add_option("--field", arguments.job.field, "The new field's name");
 }
@@ -101,7 +114,9 @@ void add_distance(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, distance_command, "distance",
                                     "Measure from each point to the nearest point of another cloud");
     add_survey(command, arguments.job, value_outputs);
-    command.add_option("--to", arguments.references, "The other cloud's files")->required()->type_name("FILE");
+    command.add_option("--to", arguments.references, "The other cloud's files")
+        ->required()
+        ->type_name("FILE");
     command.add_option("--field", arguments.job.field, "The new field's name");
     add_picture(command, arguments.job);
 }

@@ -45,7 +45,8 @@ void simulate_command(Run& run) {
     options.bounds = simulator.bounds();
     double done = 0;
     write_batches(run, options, [&](std::size_t points) {
-        if (!run.progress()("simulate", done / static_cast<double>(std::max<std::uint64_t>(1, simulator.size()))))
+        if (!run.progress()("simulate",
+                            done / static_cast<double>(std::max<std::uint64_t>(1, simulator.size()))))
             throw pointcl::Error(pointcl::ErrorCode::cancelled, "cancelled");
         done += static_cast<double>(points);
         return run.timed("simulate", [&] { return simulator.read(points); });

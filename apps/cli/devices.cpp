@@ -6,7 +6,8 @@ namespace cli {
 namespace {
 
 void check_device(Run& run, const pointcl::Device& device) {
-    const pointcl::Context context(device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress()});
+    const pointcl::Context context(
+        device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress()});
     const std::vector<DeviceCheck> checks = device_checks();
     std::size_t failed = 0;
     for (const DeviceCheck& check : checks) {

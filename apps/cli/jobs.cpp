@@ -16,7 +16,8 @@ void report_points(Run& run, const survey::Report& report) {
     run.json["points"] = report.points;
     run.json["valid_points"] = report.valid_points;
     run.json["unit"] = report.metres ? "m" : "data";
-    run.say("points", "{} ({} invalid)", grouped(report.points), grouped(report.points - report.valid_points));
+    run.say("points", "{} ({} invalid)", grouped(report.points),
+            grouped(report.points - report.valid_points));
     run.say("lengths", "{}", report.metres ? "in metres" : "in the data's own unit (--unit can name it)");
 }
 
@@ -39,7 +40,8 @@ void report_values(Run& run, const survey::Report& report) {
 void report_flagged(Run& run, const char* name, const survey::Report& report) {
     run.json[name] = report.flagged;
     run.say(name, "{} ({:.3g} %)", grouped(report.flagged),
-            100 * static_cast<double>(report.flagged) / static_cast<double>(std::max<std::uint64_t>(1, report.points)));
+            100 * static_cast<double>(report.flagged) /
+                static_cast<double>(std::max<std::uint64_t>(1, report.points)));
 }
 
 void report_work(Run& run, const survey::Report& report) {
@@ -55,9 +57,11 @@ void report_work(Run& run, const survey::Report& report) {
         for (const Path& path : report.outputs) run.say("wrote", "{}", path.string());
     }
     if (!report.skipped.empty()) {
-        run.say("skipped", "{} finished already (--redo computes them again)", grouped(report.skipped.size()));
+        run.say("skipped", "{} finished already (--redo computes them again)",
+                grouped(report.skipped.size()));
     }
-    if (std::reduce(report.tiles.begin(), report.tiles.end()) > 0) run.say("tiles", "{}", fmt::join(report.tiles, " + "));
+    if (std::reduce(report.tiles.begin(), report.tiles.end()) > 0)
+        run.say("tiles", "{}", fmt::join(report.tiles, " + "));
     run.report_device(fmt::format("{}", fmt::join(report.devices, " + ")), report.timings);
     for (const std::string& failure : report.failures) run.fail(failure);
 }
@@ -73,7 +77,8 @@ void density_command(Run& run) {
     run.json[options.radius ? "radius" : "k"] = options.radius ? Json(*options.radius) : Json(options.k);
     report_values(run, report);
     if (report.infinite > 0) {
-        run.say("infinite", "{} points coincide with all their neighbours; see --distinct", grouped(report.infinite));
+        run.say("infinite", "{} points coincide with all their neighbours; see --distinct",
+                grouped(report.infinite));
     }
     report_work(run, report);
 }
@@ -97,8 +102,9 @@ void normals_command(Run& run) {
 void outliers_command(Run& run) {
     const Arguments& arguments = run.arguments;
     const survey::Report report =
-        arguments.by_radius ? survey::radius_outliers(run.job(), arguments.sparse, arguments.outlier_action)
-                            : survey::statistical_outliers(run.job(), arguments.statistical, arguments.outlier_action);
+        arguments.by_radius
+            ? survey::radius_outliers(run.job(), arguments.sparse, arguments.outlier_action)
+            : survey::statistical_outliers(run.job(), arguments.statistical, arguments.outlier_action);
     report_points(run, report);
     report_flagged(run, "outliers", report);
     report_work(run, report);

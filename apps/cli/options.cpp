@@ -19,13 +19,16 @@ void add_devices(std::vector<std::string>& devices, const std::string& list) {
 
 }  // namespace
 
-CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths, const std::string& help) {
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
+                      const std::string& help) {
     return command
-        .add_option_function<std::string>(flag, [&paths](const std::string& path) { paths.emplace_back(path); }, help)
+        .add_option_function<std::string>(
+            flag, [&paths](const std::string& path) { paths.emplace_back(path); }, help)
         ->type_name("FILE");
 }
 
-CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<Path>& paths, const std::string& help) {
+CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
+                       const std::string& help) {
     return command.add_option(flag, paths, help)->allow_extra_args(false)->type_name("FILE");
 }
 
@@ -37,13 +40,15 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), co
     command.add_flag("--json", arguments.json, "Print one JSON object in place of the summary")->group(group);
     command.add_flag("-q,--quiet", arguments.quiet, "Print no summary, progress or warnings")->group(group);
     command
-        .add_option("--device", "gpu, cpu, pocl, an index or part of a name (or set POINTCL_DEVICE); several, as in "
-                                "0,1, share the work")
+        .add_option("--device",
+                    "gpu, cpu, pocl, an index or part of a name (or set POINTCL_DEVICE); several, as in "
+                    "0,1, share the work")
         ->each([&arguments](const std::string& list) { add_devices(arguments.job.devices, list); })
         ->take_all()
         ->type_name("TEXT")
         ->group(group);
-    command.add_option("--memory-limit", arguments.job.memory_limit, "For the whole process, such as 512M or 2G")
+    command
+        .add_option("--memory-limit", arguments.job.memory_limit, "For the whole process, such as 512M or 2G")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE")
         ->group(group);
@@ -51,20 +56,25 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), co
 }
 
 CLI::Option* add_k(CLI::App& command, int& k) {
-    return command.add_option("-k", k, "Neighbours of each point")->check(CLI::Range(1, pointcl::max_k))->capture_default_str();
+    return command.add_option("-k", k, "Neighbours of each point")
+        ->check(CLI::Range(1, pointcl::max_k))
+        ->capture_default_str();
 }
 
 void add_method(CLI::App& command, pointcl::SearchMethod& method) {
     using enum pointcl::SearchMethod;
-    add_choice(command, "--method", method, {{"auto", automatic}, {"brute", brute}, {"partitioned", partitioned}},
-               "All are exact");
+    add_choice(command, "--method", method,
+               {{"auto", automatic}, {"brute", brute}, {"partitioned", partitioned}}, "All are exact");
 }
 
 void add_reading(CLI::App& command, Job& job) {
-    command.add_option("--input-format", job.read.format, "An extension, where the name has none or is - (standard input)")
+    command
+        .add_option("--input-format", job.read.format,
+                    "An extension, where the name has none or is - (standard input)")
         ->group("Files");
     command
-        .add_option("--columns", job.read.columns, "Names for the columns of text, .npy or .bin, such as _,x,y,z,intensity")
+        .add_option("--columns", job.read.columns,
+                    "Names for the columns of text, .npy or .bin, such as _,x,y,z,intensity")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->group("Files");
@@ -79,23 +89,35 @@ void add_writing(CLI::App& command, Job& job) {
 }
 
 void add_measuring(CLI::App& command, Job& job) {
-    command.add_option("--unit", job.unit, "The coordinates' unit, in place of the file's: m, cm, mm, ft, us-ft, or two such as m,ft")
+    command
+        .add_option(
+            "--unit", job.unit,
+            "The coordinates' unit, in place of the file's: m, cm, mm, ft, us-ft, or two such as m,ft")
         ->group("Files");
     add_reading(command, job);
-    command.add_option("--temp-dir", job.temp_dir, "For what does not fit in memory; by default TMPDIR or /var/tmp")
+    command
+        .add_option("--temp-dir", job.temp_dir,
+                    "For what does not fit in memory; by default TMPDIR or /var/tmp")
         ->type_name("DIR")
         ->group("General");
-    command.add_option("--tile-points", job.tile_points, "Work in tiles of about this many points, even if all would fit")
+    command
+        .add_option("--tile-points", job.tile_points,
+                    "Work in tiles of about this many points, even if all would fit")
         ->check(CLI::PositiveNumber.description(""))
         ->group("General");
 }
 
 void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
-    command.add_option("IN", job.inputs, "Point files; several are one survey")->required()->type_name("FILE");
+    command.add_option("IN", job.inputs, "Point files; several are one survey")
+        ->required()
+        ->type_name("FILE");
     add_paths(command, "-o,--output", job.outputs, output_help + "; may be repeated");
-    command.add_option("--out-dir", job.out_dir, "Write each input here under its own name, unless that is done already")
+    command
+        .add_option("--out-dir", job.out_dir,
+                    "Write each input here under its own name, unless that is done already")
         ->type_name("DIR");
-    add_paths(command, "--only", job.only, "Compute this input alone, with the others as neighbours; may be repeated");
+    add_paths(command, "--only", job.only,
+              "Compute this input alone, with the others as neighbours; may be repeated");
     command.add_flag("--redo", job.redo, "Skip nothing in --out-dir");
     add_measuring(command, job);
     add_writing(command, job);
@@ -103,8 +125,8 @@ void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
 
 void add_picture(CLI::App& command, Job& job) {
     using enum pointcl::survey::Palette;
-    add_choice(command, "--palette", job.picture.palette, {{"red-green", red_green}, {"colour-blind", colour_blind}},
-               "The map's colours")
+    add_choice(command, "--palette", job.picture.palette,
+               {{"red-green", red_green}, {"colour-blind", colour_blind}}, "The map's colours")
         ->group("Picture");
     command.add_option("--picture-size", job.picture.size, "Pixels along the map's longer side")
         ->check(CLI::Range(400, 8000))

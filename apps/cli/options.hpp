@@ -17,14 +17,18 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value
         }
         return true;
     };
-    return command.add_option(flag, choose, help)->check(CLI::IsMember(choices))->default_str(choices.front().first);
+    return command.add_option(flag, choose, help)
+        ->check(CLI::IsMember(choices))
+        ->default_str(choices.front().first);
 }
 
 /// An option that is given once, and whose value joins a list.
-CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths, const std::string& help);
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
+                      const std::string& help);
 
 /// An option that may be repeated.
-CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<Path>& paths, const std::string& help);
+CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
+                       const std::string& help);
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), const std::string& name,
                       const std::string& help);

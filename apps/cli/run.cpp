@@ -7,9 +7,10 @@
 namespace cli {
 
 Run::Run(const Arguments& given) : arguments(given), console_(given.quiet) {
-    data_on_stdout_ = std::ranges::count(arguments.job.outputs, "-") > 0 || arguments.knn_files.indices == "-" ||
-                      arguments.knn_files.distances == "-";
-    if (data_on_stdout_ && arguments.json) usage_error("--json and the output - cannot share standard output");
+    data_on_stdout_ = std::ranges::count(arguments.job.outputs, "-") > 0 ||
+                      arguments.knn_files.indices == "-" || arguments.knn_files.distances == "-";
+    if (data_on_stdout_ && arguments.json)
+        usage_error("--json and the output - cannot share standard output");
 }
 
 pointcl::Progress Run::progress() {

@@ -93,7 +93,8 @@ void Reader::read_into(Cloud& cloud, std::size_t max_points) {
             cloud = impl_->source->read(max_points);
             impl_->layout = cloud.select({});
         } else {
-            fail(ErrorCode::invalid_argument, "the first batch needs an empty cloud, not one of {} points", before);
+            fail(ErrorCode::invalid_argument, "the first batch needs an empty cloud, not one of {} points",
+                 before);
         }
         report(impl_->options.progress, "read", cloud.size() == before ? 1 : impl_->source->fraction_read());
     });

@@ -50,7 +50,8 @@ Buffer DistinctPoints::copies() const {
 Array mark_duplicates(const Index& index) {
     const IndexParts& parts = parts_of(index);
     Runtime& runtime = runtime_of(parts.context);
-    Buffer marks = runtime.stage("duplicates", [&] { return DistinctPoints(runtime, parts.tree.leaves).copies(); });
+    Buffer marks =
+        runtime.stage("duplicates", [&] { return DistinctPoints(runtime, parts.tree.leaves).copies(); });
     return make_array({parts.context, DataType::uint8, {index.size()}, std::move(marks)});
 }
 

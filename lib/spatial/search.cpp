@@ -63,7 +63,9 @@ void Search::launch(const Kernel& kernel, std::size_t begin, std::size_t end,
                                     queries.rows,
                                     queries.valid,
                                     is_self,
-                                    begin, end, reach ? *reach : Buffer()};
+                                    begin,
+                                    end,
+                                    reach ? *reach : Buffer()};
     all.insert(all.end(), arguments.begin(), arguments.end());
     runtime().launch(kernel, divide_up(end - begin, runtime().tuning().lanes), all);
 }

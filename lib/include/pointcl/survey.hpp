@@ -18,7 +18,8 @@ namespace pointcl::survey {
 struct Job {
     /// One survey: a point's neighbours may lie in any of these files.
     std::vector<std::filesystem::path> inputs;
-    /// Each gets all the inputs, end to end: a point file with new fields, the bare result as .npy, or a .png.
+    /// Each gets all the inputs, end to end: a point file with new fields, the bare result as .npy, or a
+    /// .png.
     std::vector<std::filesystem::path> outputs;
     /// Gets a point file for each input. Those that an earlier run finished are skipped, and a bad input
     /// is listed in the report instead of thrown.

@@ -40,7 +40,8 @@ void Input::keep_stream(const io::ReadOptions& options, Scratch& scratch, std::s
     layout = batch.select({});
     while (batch.size() > 0) {
         batches.add_to(batch, batch_bytes / point_bytes(layout) + 1);
-        const Kept& last = blocks.emplace_back(Kept{{scratch, batch.size() * point_bytes(layout)}, batch.size()});
+        const Kept& last =
+            blocks.emplace_back(Kept{{scratch, batch.size() * point_bytes(layout)}, batch.size()});
         last.block.write(0, std::as_bytes(std::span(batch.xyz)));
         std::size_t offset = batch.size() * sizeof(Vector3);
         for (const Field& field : batch.fields) {
@@ -85,7 +86,8 @@ void Batches::add_kept(Cloud& cloud, std::size_t rows) {
     std::size_t start = 0;
     const auto add_column = [&](auto& values, std::size_t width) {
         values.resize(values.size() + rows * width / sizeof(values[0]));
-        kept.block.read(start + next_row_ * width, std::as_writable_bytes(std::span(values)).last(rows * width));
+        kept.block.read(start + next_row_ * width,
+                        std::as_writable_bytes(std::span(values)).last(rows * width));
         start += kept.rows * width;
     };
     add_column(cloud.xyz, sizeof(Vector3));

@@ -18,10 +18,10 @@ public:
 /// One file of a job, and what is known about it so far.
 struct Input {
     Path path;
-    std::size_t number = 0;    ///< Its place among the job's files.
-    bool is_searched = false;  ///< Its points are neighbours.
-    bool is_target = false;    ///< Its points get results.
-    Path output;               ///< Its file in the job's out_dir.
+    std::size_t number = 0;            ///< Its place among the job's files.
+    bool is_searched = false;          ///< Its points are neighbours.
+    bool is_target = false;            ///< Its points get results.
+    Path output;                       ///< Its file in the job's out_dir.
     std::atomic<bool> failed = false;  ///< It cannot be read, so the job goes on without it.
 
     Cloud layout;  ///< Its fields and CRS, without points.

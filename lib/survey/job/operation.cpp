@@ -41,10 +41,12 @@ std::size_t Operation::row_bytes() const {
     return bytes;
 }
 
-Answers answer(const Operation& operation, const Context& context, const Question& question, bool with_reach) {
+Answers answer(const Operation& operation, const Context& context, const Question& question,
+               bool with_reach) {
     Answers answers{operation.columns};
     if (operation.scope == Scope::voxel) {
-        const auto kept = pointcl::voxel_thin(context, question.points, operation.length).download<std::int32_t>();
+        const auto kept =
+            pointcl::voxel_thin(context, question.points, operation.length).download<std::int32_t>();
         answers.columns[0].bytes.resize(question.size());
         for (const std::int32_t row : kept) answers.columns[0].bytes[row] = std::byte{1};
         return answers;

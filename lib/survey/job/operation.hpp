@@ -44,7 +44,7 @@ struct Moments {
 
 /// All that a job needs to know about what it computes.
 struct Operation {
-    std::string signature;  ///< Differs between operations whose outputs differ.
+    std::string signature;         ///< Differs between operations whose outputs differ.
     std::vector<Path> references;  ///< If any, they are searched in place of the inputs.
 
     Scope scope = Scope::nearest;

@@ -20,7 +20,8 @@ Operation nearest(int k, std::string signature) {
     return {.signature = std::move(signature), .k = static_cast<std::size_t>(std::clamp(k, 1, max_k))};
 }
 
-void describe(Operation& operation, const std::string& field, const std::string& description, std::string unit) {
+void describe(Operation& operation, const std::string& field, const std::string& description,
+              std::string unit) {
     operation.columns.push_back({.name = field, .description = description});
     operation.description = description;
     operation.unit = std::move(unit);
@@ -52,38 +53,46 @@ std::string normal_prefix(const Job& job) {
 
 Report density(const Job& job, const DensityOptions& options) {
     const double radius = options.radius.value_or(0);
-    const std::string reach = options.radius ? fmt::format("r = {:.4g}", radius) : fmt::format("k = {}", options.k);
+    const std::string reach =
+        options.radius ? fmt::format("r = {:.4g}", radius) : fmt::format("k = {}", options.k);
     const auto measure = static_cast<std::size_t>(options.measure);
-    Operation operation = nearest(options.k, fmt::format("density {} {} {} {}", options.k, radius, measure, options.distinct));
-    constexpr std::array<std::array<const char*, 3>, 4> names{{{"density", "Density", "1/{}"},
-                                                               {"spacing", "Spacing", "{}"},
-                                                               {"surface_density", "Surface density", "points/{}²"},
-                                                               {"volume_density", "Volume density", "points/{}³"}}};
+    Operation operation =
+        nearest(options.k, fmt::format("density {} {} {} {}", options.k, radius, measure, options.distinct));
+    constexpr std::array<std::array<const char*, 3>, 4> names{
+        {{"density", "Density", "1/{}"},
+         {"spacing", "Spacing", "{}"},
+         {"surface_density", "Surface density", "points/{}²"},
+         {"volume_density", "Volume density", "points/{}³"}}};
     const auto [field, title, unit] = names.at(measure);
     describe(operation, field, fmt::format("{} ({})", title, reach), unit);
     operation.high_is_thin = options.measure == DensityMeasure::spacing;
     operation.distinct = options.distinct;
     operation.counts_duplicates = true;
-    operation.search = [&](const Index& index, const Question&) { return Arrays{pointcl::density(index, options)}; };
+    operation.search = [&](const Index& index, const Question&) {
+        return Arrays{pointcl::density(index, options)};
+    };
     if (options.radius) {
         operation.scope = Scope::ball;
         operation.length = radius;
         const double disc = std::numbers::pi * radius * radius;
-        const auto factor = static_cast<float>(options.measure == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
+        const auto factor =
+            static_cast<float>(options.measure == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
         operation.of_count = [factor](std::int64_t count) { return static_cast<float>(count) * factor; };
     }
     return run_job(job, operation);
 }
 
 Report normals(const Job& job, const NormalOptions& options) {
-    Operation operation = nearest(options.k, fmt::format("normals {} {} {}", options.k, options.viewpoint.has_value(),
-                                                         options.viewpoint.value_or(Vector3{})));
+    Operation operation =
+        nearest(options.k, fmt::format("normals {} {} {}", options.k, options.viewpoint.has_value(),
+                                       options.viewpoint.value_or(Vector3{})));
     operation.columns.push_back({.components = 3});
     describe(operation, "curvature", fmt::format("Curvature (k = {})", options.k), "");
     operation.high_is_thin = true;
     operation.search = [&](const Index& index, const Question& question) {
         NormalOptions scaled = options;
-        if (scaled.viewpoint) scaled.viewpoint = PointView(options.viewpoint->data(), 1).scaled(question.scale)[0];
+        if (scaled.viewpoint)
+            scaled.viewpoint = PointView(options.viewpoint->data(), 1).scaled(question.scale)[0];
         const Normals found = pointcl::normals(index, scaled);
         return Arrays{found.directions(), found.curvatures()};
     };
@@ -103,14 +112,16 @@ Report normals(const Job& job, const NormalOptions& options) {
 
 Report statistical_outliers(const Job& job, const StatisticalOutlierOptions& options, OutlierAction action) {
     if (!job.only.empty()) {
-        fail(ErrorCode::invalid_argument, "statistical outliers depend on the whole survey, so no file can be "
-                                          "computed alone; outliers by radius can");
+        fail(ErrorCode::invalid_argument,
+             "statistical outliers depend on the whole survey, so no file can be "
+             "computed alone; outliers by radius can");
     }
     Operation operation = nearest(options.k, fmt::format("statistical {} {}", options.k, options.multiplier));
     operation.columns.emplace_back();
     operation.needs_moments = true;
     operation.search = [&](const Index& index, const Question&) {
-        if (index.valid_points() <= operation.k) pointcl::statistical_outliers(index, options);  // for its errors
+        if (index.valid_points() <= operation.k)
+            pointcl::statistical_outliers(index, options);  // for its errors
         return Arrays{pointcl::density(index, {options.k, DensityMeasure::spacing})};
     };
     operation.present = [&](const Columns& columns, const Moments& all) {
@@ -119,7 +130,8 @@ Report statistical_outliers(const Job& job, const StatisticalOutlierOptions& opt
         const double threshold = all.mean + std::max(options.multiplier * deviation, rounding * all.mean);
         std::vector<std::byte> marks;
         marks.reserve(columns[0].size());
-        for (const float spacing : columns[0].as<float>()) marks.push_back(static_cast<std::byte>(spacing > threshold));
+        for (const float spacing : columns[0].as<float>())
+            marks.push_back(static_cast<std::byte>(spacing > threshold));
         return Columns{flags("outlier", "1 for a statistical outlier", std::move(marks))};
     };
     return run_outliers(job, operation, action);
@@ -132,7 +144,8 @@ Report radius_outliers(const Job& job, const RadiusOutlierOptions& options, Outl
          .scope = Scope::ball,
          .length = options.radius,
          .columns = {flags("outlier", "1 for too few neighbours")},
-         .search = [&](const Index& index, const Question&) { return Arrays{pointcl::radius_outliers(index, options)}; },
+         .search = [&](const Index& index,
+                       const Question&) { return Arrays{pointcl::radius_outliers(index, options)}; },
          .of_count = [&](std::int64_t count) { return count <= options.min_neighbors; },
          .zero_is_final = true},
         action);
@@ -167,7 +180,8 @@ Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options) {
     Job asked = job;
     Operation operation = nearest(options.k, "knn");
     if (!files.queries.empty()) operation.references = std::exchange(asked.inputs, {files.queries});
-    operation.columns = {{"indices", DataType::int32, operation.k}, {"distances", DataType::float32, operation.k}};
+    operation.columns = {{"indices", DataType::int32, operation.k},
+                         {"distances", DataType::float32, operation.k}};
     operation.gives_rows = true;
     for (const std::size_t column : {0, 1}) {
         const Path& path = column == 0 ? files.indices : files.distances;
@@ -179,7 +193,8 @@ Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options) {
         operation.tables.push_back(column);
     }
     operation.search = [&](const Index& index, const Question& question) {
-        const Neighbors found = question.queries ? pointcl::knn(index, *question.queries, options) : pointcl::knn(index, options);
+        const Neighbors found =
+            question.queries ? pointcl::knn(index, *question.queries, options) : pointcl::knn(index, options);
         return Arrays{found.indices(), found.distances()};
     };
     return run_job(asked, operation);

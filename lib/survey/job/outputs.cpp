@@ -34,8 +34,10 @@ void require_same_fields(const Input& one, const Input& other) {
     try {
         Cloud(one.layout).append(other.layout);
     } catch (const Error&) {
-        fail(ErrorCode::invalid_data, "{} and {} have different fields, so they cannot share a point file; write "
-             "each to a folder instead", one.path.string(), other.path.string());
+        fail(ErrorCode::invalid_data,
+             "{} and {} have different fields, so they cannot share a point file; write "
+             "each to a folder instead",
+             one.path.string(), other.path.string());
     }
 }
 

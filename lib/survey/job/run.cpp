@@ -54,7 +54,8 @@ void keep_streams(Run& run) {
         if (!input.is_stream()) continue;
         const io::ReadOptions options = run.read_options(run.needs_fields());
         run.attempt(input, [&] {
-            run.monitor.timed("read", [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });
+            run.monitor.timed("read",
+                              [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });
         });
     }
 }
@@ -177,7 +178,8 @@ bool Run::tolerate(const std::function<void()>& work) {
     } catch (const BadInput& error) {
         if (job.out_dir.empty()) throw;
         const std::scoped_lock lock(mutex_);
-        if (std::ranges::count(report.failures, error.what()) == 0) report.failures.emplace_back(error.what());
+        if (std::ranges::count(report.failures, error.what()) == 0)
+            report.failures.emplace_back(error.what());
         return false;
     }
 }
@@ -189,27 +191,34 @@ bool Run::has_failures() {
 
 void Run::agree_on_units() {
     // Whether coordinates are degrees is judged when they have all been read.
-    const auto units_of = [&](const Input& input) { return io::resolve_units(input.layout.crs, {}, job.unit); };
+    const auto units_of = [&](const Input& input) {
+        return io::resolve_units(input.layout.crs, {}, job.unit);
+    };
     const Input* first = nullptr;
     for (const Input& input : inputs) {
         // Bare queries or references, such as a text file's, are in the other side's coordinates.
         if (input.failed || (!operation.is_self() && !units_of(input).metres)) continue;
         if (!first) first = &input;
         if (units_of(input).scale != units_of(*first).scale) {
-            fail(ErrorCode::invalid_data, "{} and {} have different units; if they really have the same, name it",
+            fail(ErrorCode::invalid_data,
+                 "{} and {} have different units; if they really have the same, name it",
                  first->path.string(), input.path.string());
         }
         const std::string &own = input.layout.crs.name, &other = first->layout.crs.name;
         if (own != other && !own.empty() && !other.empty()) {
-            monitor.warn()(fmt::format("the inputs name different coordinate systems, {} and {}; their coordinates "
-                                       "are used as they are", other, own));
+            monitor.warn()(
+                fmt::format("the inputs name different coordinate systems, {} and {}; their coordinates "
+                            "are used as they are",
+                            other, own));
         }
         units = {units_of(input).scale, units.metres || units_of(input).metres};
     }
 }
 
 void Run::check_coordinates(const Input& input) {
-    const auto named = [&](std::string_view text) { return fmt::format("{}: {}", input.path.string(), text); };
+    const auto named = [&](std::string_view text) {
+        return fmt::format("{}: {}", input.path.string(), text);
+    };
     try {
         io::resolve_units(input.layout.crs, input.extent.box, job.unit,
                           [&](const std::string& message) { monitor.warn()(named(message)); });

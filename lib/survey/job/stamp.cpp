@@ -23,7 +23,8 @@ Path stamp_path(const Input& input) {
 
 std::string line_of(Box box) {
     for (Vector3* corner : {&box.min, &box.max}) {
-        for (double& coordinate : *corner) coordinate = std::clamp(coordinate, -1e300, 1e300);  // >> reads no "inf"
+        for (double& coordinate : *corner)
+            coordinate = std::clamp(coordinate, -1e300, 1e300);  // >> reads no "inf"
     }
     return fmt::format("{} {}", fmt::join(box.min, " "), fmt::join(box.max, " "));
 }
@@ -55,15 +56,17 @@ std::string digest(const Run& run, const Input& input, const Box& reach, const I
     std::ranges::sort(neighbours);
     const Job& job = run.job;
     const std::string text =
-        fmt::format("{}", std::tie(run.operation.signature, job.unit, job.field, job.read.format, job.read.columns,
-                                   job.write.ascii, neighbours)) + identity(input.path) + identity(input.output);
+        fmt::format("{}", std::tie(run.operation.signature, job.unit, job.field, job.read.format,
+                                   job.read.columns, job.write.ascii, neighbours)) +
+        identity(input.path) + identity(input.output);
     return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
 }  // namespace
 
 bool may_skip(const Run& run) {
-    return !run.job.out_dir.empty() && !run.job.redo && run.job.outputs.empty() && !run.operation.needs_moments &&
+    return !run.job.out_dir.empty() && !run.job.redo && run.job.outputs.empty() &&
+           !run.operation.needs_moments &&
            std::ranges::none_of(run.inputs, [](const Input& input) { return input.kept.has_value(); });
 }
 
@@ -74,8 +77,8 @@ std::optional<Box> stamped_box(const Input& input) {
 
 void write_stamp(Run& run, const Input& input, const Box& reach, const InputsIn& inputs_in) {
     if (input.output.empty()) return;
-    const std::string text = fmt::format("{}\n{}\n{}\n{}\n", first_line, line_of(input.extent.box), line_of(reach),
-                                         digest(run, input, reach, inputs_in));
+    const std::string text = fmt::format("{}\n{}\n{}\n{}\n", first_line, line_of(input.extent.box),
+                                         line_of(reach), digest(run, input, reach, inputs_in));
     std::error_code ignored;
     create_directories(stamp_path(input).parent_path(), ignored);
     try {

@@ -31,7 +31,8 @@ public:
         Question question{targets_.scaled(scale), {}, scale};
         std::vector<double> references;
         if (!run_.operation.is_self()) {
-            question.queries = std::exchange(question.points, joined(&Input::is_searched, references).scaled(scale));
+            question.queries =
+                std::exchange(question.points, joined(&Input::is_searched, references).scaled(scale));
         }
         try {
             answers_ = answer(run_.operation, run_.contexts().front(), question, false);
@@ -44,17 +45,20 @@ public:
 
     void write() {
         if (run_.targets().empty()) return;
-        const Moments moments = run_.operation.needs_moments ? Moments::of(answers_.columns[0].as<float>()) : Moments{};
+        const Moments moments =
+            run_.operation.needs_moments ? Moments::of(answers_.columns[0].as<float>()) : Moments{};
         Columns fields = presented(run_, std::move(answers_.columns), moments);
         const Field last = run_.operation.gives_rows ? Field{} : fields.back();
-        const std::vector<Path> paths = run_.report.failures.empty() ? picture_paths(run_.job) : std::vector<Path>{};
+        const std::vector<Path> paths =
+            run_.report.failures.empty() ? picture_paths(run_.job) : std::vector<Path>{};
         const PictureOptions options = picture_options(run_);
         Task drawing(run_.monitor, [&] {
             Summary summary;
             summary.add(last);
             summary.fill(run_.report, &last);
             for (const Path& path : paths) {
-                run_.monitor.timed("picture", [&] { write_picture(path, targets_, last.as<float>(), options); });
+                run_.monitor.timed("picture",
+                                   [&] { write_picture(path, targets_, last.as<float>(), options); });
             }
         });
         write_files(std::move(fields));
@@ -70,9 +74,10 @@ private:
             Batches batches(input, run_.read_options(input.is_target && run_.needs_fields()));
             batches.add_to(cloud, 1);
             // Several files are joined in a copy, and dropping points makes another.
-            const std::size_t per_point = point_bytes(cloud) * (run_.operation.effect == Effect::add_fields ? 1 : 2) +
-                                          run_.memory.search_bytes_per_point() +
-                                          (run_.inputs.size() > 1 ? sizeof(Vector3) + run_.operation.row_bytes() : 0);
+            const std::size_t per_point =
+                point_bytes(cloud) * (run_.operation.effect == Effect::add_fields ? 1 : 2) +
+                run_.memory.search_bytes_per_point() +
+                (run_.inputs.size() > 1 ? sizeof(Vector3) + run_.operation.row_bytes() : 0);
             const std::size_t most = std::min<std::size_t>(room_ / per_point, INT32_MAX);
             if (batches.size().value_or(cloud.size()) > most) return false;
             reserve(cloud, std::min(most, room_for(input, batches)));
@@ -130,7 +135,8 @@ private:
             run_.tolerate([&] {
                 Outputs own(run_, *input);
                 write_batch(run_, clouds_[input->number],
-                            targets.size() == 1 ? std::move(fields) : rows_of(fields, first, input->points), joined, own);
+                            targets.size() == 1 ? std::move(fields) : rows_of(fields, first, input->points),
+                            joined, own);
                 own.commit();
                 write_stamp(run_, *input, all_space, [&](const Box&) { return used; });
                 run_.count(*input);
@@ -143,8 +149,10 @@ private:
     static Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows) {
         Columns part;
         for (const Field& field : fields) {
-            const auto bytes = std::span(field.bytes).subspan(first * width_of(field), rows * width_of(field));
-            part.push_back({field.name, field.type, field.components, {bytes.begin(), bytes.end()}, field.description});
+            const auto bytes =
+                std::span(field.bytes).subspan(first * width_of(field), rows * width_of(field));
+            part.push_back(
+                {field.name, field.type, field.components, {bytes.begin(), bytes.end()}, field.description});
         }
         return part;
     }

@@ -33,7 +33,8 @@ Answers ask(const Run& run, const Context& context, std::span<const Record> reco
     for (std::size_t row = 0; row < queries.size(); ++row) {
         const Vector3& point = queries[row].xyz;
         float& reach = answers.reach[row];
-        if (reach > 0) reach = beyond_rounding(reach, point, operation.scope == Scope::voxel ? point : answers.origin);
+        if (reach > 0)
+            reach = beyond_rounding(reach, point, operation.scope == Scope::voxel ? point : answers.origin);
     }
     if (operation.gives_rows) {
         auto* rows = reinterpret_cast<std::int32_t*>(answers.columns[0].bytes.data());

@@ -53,7 +53,9 @@ Box Balls::part_of(const Box& box) const {
 }
 
 void Balls::cover(std::size_t node, std::span<const std::uint32_t> rows, const Box& box, Box& part) const {
-    const auto within = [&](const Node& balls) { return intersection(box, padded(balls.centres, balls.radius)); };
+    const auto within = [&](const Node& balls) {
+        return intersection(box, padded(balls.centres, balls.radius));
+    };
     const auto adds_to_part = [&](const Node& balls) {
         return squared_gap(balls.centres, box) <= balls.radius * balls.radius && !holds(part, within(balls));
     };

@@ -5,7 +5,8 @@
 
 namespace pointcl::survey {
 
-Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points) : run_(run), entries_(run.inputs.size()) {
+Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points)
+    : run_(run), entries_(run.inputs.size()) {
     std::size_t widest = sizeof(Vector3);
     std::uint64_t points = 0;
     for (Input& input : run.inputs) {
@@ -51,7 +52,8 @@ void Catalog::glance_at(Input& input, bool trust_header) {
     seen.add(start.points());
     // Writers often take the box before they round the points.
     const Box box = padded(*stated, std::max(0.01, 1e-5 * side(*stated, longest_axis(*stated))));
-    if (seen.valid_points == 0 || !holds(box, seen.box) || !holds(box, stamped_box(input).value_or(seen.box))) return;
+    if (seen.valid_points == 0 || !holds(box, seen.box) || !holds(box, stamped_box(input).value_or(seen.box)))
+        return;
     entries_[input.number].box = start.size() == input.points ? seen.box : box;
     entries_[input.number].is_stated = true;
 }
@@ -95,8 +97,9 @@ std::shared_ptr<const Store> Catalog::read(Input& input) {
     input.extent = extent;
     run_.check_coordinates(input);
     if (entry.is_stated && !holds(entry.box, store->box())) {
-        run_.monitor.warn()(fmt::format("{}: its points lie outside the box in its header, so no header is trusted",
-                                        input.path.string()));
+        run_.monitor.warn()(
+            fmt::format("{}: its points lie outside the box in its header, so no header is trusted",
+                        input.path.string()));
         throw WrongBox();
     }
     entry.has_read = true;

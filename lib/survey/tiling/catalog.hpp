@@ -13,8 +13,8 @@ struct WrongBox : std::exception {};
 /// Where each input of a job lies, and the stores of those that have been needed.
 class Catalog {
 public:
-    /// Reads the start of each input. A header's box is believed if `trust_headers` and the first points agree
-    /// with it; other inputs are read through.
+    /// Reads the start of each input. A header's box is believed if `trust_headers` and the first points
+    /// agree with it; other inputs are read through.
     Catalog(Run& run, bool trust_headers, std::size_t tile_points);
 
     /// It holds all the input's points, as lengths, and never changes.

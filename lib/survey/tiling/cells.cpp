@@ -19,9 +19,11 @@ void plan(const Box& cell, std::span<Mass> masses, std::size_t most, std::vector
     const auto position = [axis](const Mass& mass) { return mass.centre[axis]; };
     std::ranges::sort(masses, {}, position);
     std::size_t last = 0;
-    for (std::uint64_t sum = masses[0].points; sum < total / parts * (parts / 2);) sum += masses[++last].points;
+    for (std::uint64_t sum = masses[0].points; sum < total / parts * (parts / 2);)
+        sum += masses[++last].points;
     const double at = std::min(position(masses[last]), std::nextafter(box.max[axis], -infinity));
-    const auto lower = static_cast<std::size_t>(std::ranges::upper_bound(masses, at, {}, position) - masses.begin());
+    const auto lower =
+        static_cast<std::size_t>(std::ranges::upper_bound(masses, at, {}, position) - masses.begin());
     const std::array<Box, 2> halves = cut(cell, axis, at);
     plan(halves[0], masses.first(lower), most, cells);
     plan(halves[1], masses.subspan(lower), most, cells);

@@ -22,12 +22,14 @@ Results::Results(Scratch& scratch, const Operation& operation, std::uint64_t row
       block_(scratch, rows * entry_bytes_),
       filled_(rows / batch_rows + 1) {}
 
-void Results::put(std::span<const Record> records, const Columns& columns, std::size_t first, std::size_t step) {
+void Results::put(std::span<const Record> records, const Columns& columns, std::size_t first,
+                  std::size_t step) {
     std::vector<std::byte> buffer(std::min(records.size(), buffer_bytes / entry_bytes_ + 1) * entry_bytes_);
     for (std::size_t next = 0; next < records.size();) {
         const std::uint64_t batch = records[next].row() / batch_rows_, start = batch * batch_rows_;
         std::size_t used = 0;
-        for (; next < records.size() && used < buffer.size() && records[next].row() - start < batch_rows_; ++next) {
+        for (; next < records.size() && used < buffer.size() && records[next].row() - start < batch_rows_;
+             ++next) {
             const auto row = static_cast<std::uint32_t>(records[next].row() - start);
             std::memcpy(&buffer[used], &row, sizeof(row));
             used += sizeof(row);

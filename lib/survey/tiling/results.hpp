@@ -14,7 +14,8 @@ public:
 
     /// Takes the rows of `columns` from `first` on, for records of this input. With a `step` of 0 they all
     /// get the same. Each point may be put once, from any thread.
-    void put(std::span<const Record> records, const Columns& columns, std::size_t first, std::size_t step = 1);
+    void put(std::span<const Record> records, const Columns& columns, std::size_t first,
+             std::size_t step = 1);
 
     /// Points that were never put are invalid.
     [[nodiscard]] Columns batch(std::size_t number, std::size_t rows) const;

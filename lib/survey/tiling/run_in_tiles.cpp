@@ -25,7 +25,8 @@ public:
           schedule_(run, catalog_, pending(redo), is_one_group()) {
         for (const Context& context : run.contexts()) {
             // A quarter of a device's memory is the largest buffer that all drivers allow.
-            capacity_ = std::min(capacity_, context.device().memory() / 4 / run.memory.search_bytes_per_point());
+            capacity_ =
+                std::min(capacity_, context.device().memory() / 4 / run.memory.search_bytes_per_point());
         }
         run.report.tiles.resize(run.contexts().size());
     }
@@ -33,7 +34,8 @@ public:
     void work() {
         std::uint64_t points = 0;
         for (std::size_t number = 0; number < schedule_.size(); ++number) {
-            for (const Input* input : schedule_.group(number)) points += input->points * (catalog_.has_read(*input) ? 2 : 3);
+            for (const Input* input : schedule_.group(number))
+                points += input->points * (catalog_.has_read(*input) ? 2 : 3);
         }
         run_.monitor.expect(points);
         std::optional<Task> reading, writing;
@@ -59,7 +61,8 @@ private:
         std::vector<Input*> inputs = run_.targets();
         if (!may_skip(run_)) return inputs;
         std::erase_if(inputs, [&](const Input* input) {
-            if (std::ranges::count(redo, input->output) > 0 || !is_finished(run_, *input, inputs_in_)) return false;
+            if (std::ranges::count(redo, input->output) > 0 || !is_finished(run_, *input, inputs_in_))
+                return false;
             run_.report.skipped.push_back(input->output);
             return true;
         });
@@ -71,7 +74,8 @@ private:
         const auto is_replaced = [](const Input& input) {
             return !input.output.empty() && place_of(input.output) == place_of(input.path);
         };
-        return !run_.job.outputs.empty() || run_.operation.needs_moments || std::ranges::any_of(run_.inputs, is_replaced);
+        return !run_.job.outputs.empty() || run_.operation.needs_moments ||
+               std::ranges::any_of(run_.inputs, is_replaced);
     }
 
     void read_ahead(std::size_t number) {
@@ -86,7 +90,8 @@ private:
             if (!store) continue;
             group->inputs.push_back(input);
             group->stores.push_back(std::move(store));
-            group->results.try_emplace(input->number, run_.scratch, run_.operation, input->points, catalog_.batch_rows());
+            group->results.try_emplace(input->number, run_.scratch, run_.operation, input->points,
+                                       catalog_.batch_rows());
         }
         return group;
     }
@@ -95,13 +100,16 @@ private:
         std::uint64_t points = 0;
         for (const Input* input : group.inputs) points += input->extent.valid_points;
         if (!picture_paths(run_.job).empty()) {
-            const std::size_t samples = std::min<std::size_t>(500'000, run_.memory.batch_bytes() / 2 / sizeof(Group::Sample));
+            const std::size_t samples =
+                std::min<std::size_t>(500'000, run_.memory.batch_bytes() / 2 / sizeof(Group::Sample));
             group.sample_one_in = points / samples + 1;
         }
-        // The plan is an estimate, and separate references take their share. Small tiles only feed more devices.
+        // The plan is an estimate, and separate references take their share. Small tiles only feed more
+        // devices.
         const std::size_t room = capacity_ / 100 * (run_.operation.is_self() ? 85 : 40);
         const std::size_t least = run_.contexts().size() > 1 ? 1000 : 500'000;
-        const std::vector<Box> cells = plan_cells(group.stores, std::min(room, std::max(least, points / workers_ + 1)));
+        const std::vector<Box> cells =
+            plan_cells(group.stores, std::min(room, std::max(least, points / workers_ + 1)));
 
         std::atomic<std::size_t> next = workers_;
         std::deque<Task> tasks;
@@ -126,7 +134,8 @@ private:
         std::vector<double> xyz;
         std::vector<float> values;
         for (const auto& [record, value] : samples) {
-            for (std::size_t axis = 0; axis < 3; ++axis) xyz.push_back(record.xyz[axis] / run_.units.scale[axis]);
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                xyz.push_back(record.xyz[axis] / run_.units.scale[axis]);
             values.push_back(value);
         }
         return Picture(PointView(xyz), values, picture_options(run_));
@@ -151,9 +160,12 @@ private:
         std::uint64_t done = 0;
         const auto write_rows = [&](Cloud& batch, std::size_t rows) {
             if (rows != std::min<std::uint64_t>(batch_rows, input.points - done)) changed(input);
-            Columns fields = presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
+            Columns fields =
+                presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
             if (!run_.operation.gives_rows) summary_.add(fields.back());
-            if (picture) run_.monitor.timed("picture", [&] { picture->add(batch.points(), fields.back().as<float>()); });
+            if (picture)
+                run_.monitor.timed("picture",
+                                   [&] { picture->add(batch.points(), fields.back().as<float>()); });
             write_batch(run_, batch, std::move(fields), joined, own);
             done += rows;
             run_.monitor.advance(rows);
@@ -164,7 +176,8 @@ private:
             });
             if (done != input.points) changed(input);
         }
-        for (Cloud none; done < input.points;) write_rows(none, std::min<std::uint64_t>(batch_rows, input.points - done));
+        for (Cloud none; done < input.points;)
+            write_rows(none, std::min<std::uint64_t>(batch_rows, input.points - done));
         own.commit();
         write_stamp(run_, input, group.reach, inputs_in_);
         run_.count(input);

@@ -16,7 +16,8 @@ bool overlap_widely(const Box& one, const Box& other) {
 
 }  // namespace
 
-Schedule::Schedule(const Run& run, const Catalog& catalog, const std::vector<Input*>& pending, bool as_one_group)
+Schedule::Schedule(const Run& run, const Catalog& catalog, const std::vector<Input*>& pending,
+                   bool as_one_group)
     : catalog_(catalog), ranks_(run.inputs.size()), last_use_(run.inputs.size()) {
     std::iota(ranks_.begin(), ranks_.end(), 0);
     for (std::size_t later = 0; later < pending.size(); ++later) {
@@ -41,7 +42,8 @@ std::vector<const Input*> Schedule::needs(std::size_t group) const {
     Box box = no_box;
     for (const Input* input : needed) grow(box, catalog_.box(*input));
     if (is_empty(box)) return needed;
-    std::vector<const Input*> near = catalog_.inputs_in(column_of(padded(box, 0.02 * std::sqrt(plan_area(box)))));
+    std::vector<const Input*> near =
+        catalog_.inputs_in(column_of(padded(box, 0.02 * std::sqrt(plan_area(box)))));
     std::erase_if(near, [](const Input* input) { return !input->is_searched; });
     // More than this means a stray point, whose box says nothing.
     if (near.size() <= 16 * needed.size()) needed.insert(needed.end(), near.begin(), near.end());

@@ -22,7 +22,8 @@ public:
         std::minstd_rand random;
         std::vector<Vector3> sample;
         for (std::size_t i = 0; i < samples_per_leaf * leaves; ++i) {
-            if (const Vector3 point = points[random() % points.size()]; is_valid(point)) sample.push_back(point);
+            if (const Vector3 point = points[random() % points.size()]; is_valid(point))
+                sample.push_back(point);
         }
         split(1, sample);
     }
@@ -69,7 +70,9 @@ private:
 }  // namespace
 
 Store::Store(Scratch& scratch, std::size_t input, std::size_t fragment_points)
-    : scratch_(scratch), next_id_(std::uint64_t{input} << Record::row_bits), fragment_points_(fragment_points) {}
+    : scratch_(scratch),
+      next_id_(std::uint64_t{input} << Record::row_bits),
+      fragment_points_(fragment_points) {}
 
 void Store::add(const PointView& lengths) {
     const std::size_t rows = lengths.size();
@@ -85,7 +88,8 @@ void Store::add(const PointView& lengths) {
     for (const std::uint32_t leaf : leaves_) ++ends[leaf];
     std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
     sorted_.resize(rows);
-    for (std::size_t row = 0; row < rows; ++row) sorted_[ends[leaves_[row]]++] = {lengths[row], next_id_ + row};
+    for (std::size_t row = 0; row < rows; ++row)
+        sorted_[ends[leaves_[row]]++] = {lengths[row], next_id_ + row};
     next_id_ += rows;
 
     const auto valid = std::span(sorted_).first(ends[leaves - 1]);
@@ -109,7 +113,8 @@ void Store::read(const Fragment& fragment, const Box& wanted, std::vector<Record
     const std::size_t start = records.size();
     records.resize(start + fragment.count);
     const std::span<Record> added = std::span(records).subspan(start);
-    blocks_[fragment.block].read(std::uint64_t{fragment.first} * sizeof(Record), std::as_writable_bytes(added));
+    blocks_[fragment.block].read(std::uint64_t{fragment.first} * sizeof(Record),
+                                 std::as_writable_bytes(added));
     if (holds(wanted, fragment.box)) return;
     std::size_t end = start;
     for (const Record record : added) {

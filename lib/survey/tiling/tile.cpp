@@ -15,9 +15,14 @@ Box reach_of(const Record& record, float reach) {
 
 }  // namespace
 
-TileWorker::TileWorker(Run& run, Catalog& catalog, const Schedule& schedule, Group& group, const Context& context,
-                       std::size_t capacity)
-    : run_(run), catalog_(catalog), schedule_(schedule), group_(group), context_(context), capacity_(capacity) {
+TileWorker::TileWorker(Run& run, Catalog& catalog, const Schedule& schedule, Group& group,
+                       const Context& context, std::size_t capacity)
+    : run_(run),
+      catalog_(catalog),
+      schedule_(schedule),
+      group_(group),
+      context_(context),
+      capacity_(capacity) {
     records_.reserve(capacity + capacity / 4);  // a last fragment may pass the capacity
 }
 
@@ -37,7 +42,8 @@ std::size_t TileWorker::compute(const Box& cell) {
         if (saw_all || (operation.zero_is_final && answers.columns[0].bytes[row] == std::byte{})) continue;
         unsure.push_back(static_cast<std::uint32_t>(row));
     }
-    run_.monitor.timed("borders", [&] { widen(run_, catalog_, context_, capacity_ / 2, records_, unsure, answers); });
+    run_.monitor.timed("borders",
+                       [&] { widen(run_, catalog_, context_, capacity_ / 2, records_, unsure, answers); });
     run_.monitor.timed("tile", [&] { store(answers); });
     if (is_one_point) store_further_copies(cell, answers);
     return 1;
@@ -74,12 +80,16 @@ bool TileWorker::load(const Store& store, const Box& box, std::size_t most) {
 bool TileWorker::load_neighbours(std::size_t most) {
     const std::size_t own_rank = schedule_.rank(*group_.inputs.front());
     std::vector<const Input*> others = catalog_.inputs_in(zone_);
-    std::erase_if(others, [&](const Input* input) { return !input->is_searched || schedule_.rank(*input) == own_rank; });
+    std::erase_if(others, [&](const Input* input) {
+        return !input->is_searched || schedule_.rank(*input) == own_rank;
+    });
     if (others.empty()) return true;
     zone_ = intersection(zone_, column_of(box_around(records_, &Record::xyz)));
 
     // Earlier inputs go before the targets, so that of two copies it is always the later that is a duplicate.
-    const auto is_earlier = [&](const Input* input) { return run_.operation.is_self() && schedule_.rank(*input) < own_rank; };
+    const auto is_earlier = [&](const Input* input) {
+        return run_.operation.is_self() && schedule_.rank(*input) < own_rank;
+    };
     std::ranges::stable_partition(others, is_earlier);
     std::size_t earlier = 0;
     bool fits = true;
@@ -104,7 +114,8 @@ Answers TileWorker::first_answers() {
     }
     // Too few points. If the whole survey has too few, the wider search says so.
     zone_ = no_box;
-    Answers none{missing_rows(operation.columns, records_.size()), {}, std::vector<float>(records_.size(), INFINITY)};
+    Answers none{
+        missing_rows(operation.columns, records_.size()), {}, std::vector<float>(records_.size(), INFINITY)};
     if (operation.counts_duplicates) {
         none.duplicates = mark_duplicates(Index(context_, view_of(records_))).download<std::uint8_t>();
     }
@@ -114,20 +125,25 @@ Answers TileWorker::first_answers() {
 void TileWorker::store(const Answers& answers) {
     const std::span<const Record> own = targets();
     for (auto begin = own.begin(), end = begin; begin != own.end(); begin = end) {
-        end = std::find_if(begin, own.end(), [&](const Record& record) { return record.input() != begin->input(); });
-        group_.results.at(begin->input()).put({begin, end}, answers.columns, first_target_ + (begin - own.begin()));
+        end = std::find_if(begin, own.end(),
+                           [&](const Record& record) { return record.input() != begin->input(); });
+        group_.results.at(begin->input())
+            .put({begin, end}, answers.columns, first_target_ + (begin - own.begin()));
     }
     Box reach = no_box;
     for (std::size_t i = 0; i < own.size() && !run_.job.out_dir.empty(); ++i) {
         grow(reach, reach_of(own[i], answers.reach[first_target_ + i]));
     }
-    const auto own_values = [&] { return answers.columns.back().as<float>().subspan(first_target_, targets_); };
+    const auto own_values = [&] {
+        return answers.columns.back().as<float>().subspan(first_target_, targets_);
+    };
 
     const std::scoped_lock lock(group_.mutex);
     grow(group_.reach, reach);
     if (run_.operation.needs_moments) group_.moments.add(Moments::of(own_values()));
     if (run_.operation.counts_duplicates) {
-        group_.duplicates += std::ranges::count(std::span(answers.duplicates).subspan(first_target_, targets_), 1);
+        group_.duplicates +=
+            std::ranges::count(std::span(answers.duplicates).subspan(first_target_, targets_), 1);
     }
     for (std::size_t i = 0; i < own.size() && group_.sample_one_in > 0; ++i) {
         if (XXH3_64bits(&own[i].id, sizeof(own[i].id)) % group_.sample_one_in > 0) continue;

@@ -23,8 +23,8 @@ void keep_where(std::vector<Record>& records, const Flags& flags, bool wanted) {
 /// The second search of a few queries.
 class Widening {
 public:
-    Widening(Run& run, Catalog& catalog, const Context& context, std::size_t capacity, std::vector<Record> queries,
-             std::vector<float> reach)
+    Widening(Run& run, Catalog& catalog, const Context& context, std::size_t capacity,
+             std::vector<Record> queries, std::vector<float> reach)
         : run_(run),
           operation_(run.operation),
           catalog_(catalog),
@@ -46,7 +46,8 @@ public:
         ids.reserve(queries_.size());
         for (const Record& query : queries_) ids.push_back(query.id);
         std::ranges::sort(ids);
-        std::erase_if(found_, [&](const Record& record) { return std::ranges::binary_search(ids, record.id); });
+        std::erase_if(found_,
+                      [&](const Record& record) { return std::ranges::binary_search(ids, record.id); });
         found_.insert(found_.begin(), queries_.begin(), queries_.end());
         return ask(run_, context_, found_);
     }
@@ -54,10 +55,12 @@ public:
 private:
     template <class Item, class BoxOf>
     void sort_nearest_first(std::vector<Item>& items, const BoxOf& box_of) const {
-        std::ranges::stable_sort(items, {}, [&](const Item& item) { return squared_gap(box_of(item), balls_.centres()); });
+        std::ranges::stable_sort(
+            items, {}, [&](const Item& item) { return squared_gap(box_of(item), balls_.centres()); });
     }
 
-    /// Collects the points in the balls. When there are too many it calls `make_room`, and gives up if that does.
+    /// Collects the points in the balls. When there are too many it calls `make_room`, and gives up if that
+    /// does.
     bool gather(const std::function<bool()>& make_room) {
         std::vector<const Input*> inputs = catalog_.inputs_in(balls_.box());
         sort_nearest_first(inputs, [&](const Input* input) { return catalog_.box(*input); });
@@ -97,7 +100,8 @@ private:
         take_nearest(std::min<std::size_t>(k, max_k), kept, farthest);
         if (k > max_k) take_nearest(1, kept, farthest);
         found_.assign(kept.begin(), kept.end());
-        for (std::size_t row = 0; row < reach_.size(); ++row) reach_[row] = std::min(reach_[row], farthest[row]);
+        for (std::size_t row = 0; row < reach_.size(); ++row)
+            reach_[row] = std::min(reach_[row], farthest[row]);
         balls_.refit();
         return true;
     }
@@ -108,7 +112,8 @@ private:
         const Neighbors nearest = pointcl::knn(index, view_of(queries_), {static_cast<int>(k)});
         const std::vector<float> distances = nearest.distances().download<float>();
         for (std::size_t row = 0; row < queries_.size(); ++row) {
-            const float reach = beyond_rounding(distances[row * k + k - 1], queries_[row].xyz, index.origin());
+            const float reach =
+                beyond_rounding(distances[row * k + k - 1], queries_[row].xyz, index.origin());
             farthest[row] = std::max(farthest[row], reach);
         }
         std::vector<bool> is_taken(found_.size());
@@ -125,7 +130,8 @@ private:
         std::vector<std::int64_t> counts(queries_.size());
         const auto count_found = [&] {
             const auto more =
-                radius_count(Index(context_, view_of(found_)), view_of(queries_), operation_.length).download<std::int64_t>();
+                radius_count(Index(context_, view_of(found_)), view_of(queries_), operation_.length)
+                    .download<std::int64_t>();
             for (std::size_t row = 0; row < counts.size(); ++row) counts[row] += more[row];
             found_.clear();
             return true;
@@ -133,7 +139,8 @@ private:
         // Copies have to meet to be counted once, so each pass takes those of one hash.
         for (std::uint64_t passes = 1, pass = 0; pass < passes;) {
             const auto keep_distinct = [&] {
-                std::erase_if(found_, [&](const Record& record) { return hash_of(record.xyz) % passes != pass; });
+                std::erase_if(found_,
+                              [&](const Record& record) { return hash_of(record.xyz) % passes != pass; });
                 drop_copies();
                 return found_.size() <= capacity_ / 2;
             };
@@ -151,7 +158,8 @@ private:
         visit_type(answers.columns[0].type, [&](auto zero) {
             std::vector<decltype(zero)> values;
             values.reserve(counts.size());
-            for (const std::int64_t count : counts) values.push_back(static_cast<decltype(zero)>(operation_.of_count(count)));
+            for (const std::int64_t count : counts)
+                values.push_back(static_cast<decltype(zero)>(operation_.of_count(count)));
             answers.columns[0].bytes = Field::from({}, values).bytes;
         });
         return answers;
@@ -182,7 +190,8 @@ void widen(Run& run, Catalog& catalog, const Context& context, std::size_t capac
     if (rows.size() <= capacity / 4) {
         std::vector<Record> queries;
         std::vector<float> reach;
-        for (const std::uint32_t row : rows) queries.push_back(records[row]), reach.push_back(answers.reach[row]);
+        for (const std::uint32_t row : rows)
+            queries.push_back(records[row]), reach.push_back(answers.reach[row]);
         exact = Widening(run, catalog, context, capacity, std::move(queries), std::move(reach)).answers();
     }
     if (!exact) {
@@ -195,7 +204,8 @@ void widen(Run& run, Catalog& catalog, const Context& context, std::size_t capac
         answers.reach[rows[i]] = exact->reach[i];
         for (std::size_t column = 0; column < answers.columns.size(); ++column) {
             const std::size_t width = width_of(answers.columns[column]);
-            std::memcpy(&answers.columns[column].bytes[rows[i] * width], &exact->columns[column].bytes[i * width], width);
+            std::memcpy(&answers.columns[column].bytes[rows[i] * width],
+                        &exact->columns[column].bytes[i * width], width);
         }
     }
 }
