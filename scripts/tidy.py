@@ -41,7 +41,7 @@ def passes(file: Path, flags: list[str], setup: bytes) -> bool:
 def main() -> int:
     flags = flags_by_file(Path(sys.argv[1]))
     # For what this configuration does not build.
-    plain = ["-std=c++20", "-Ilib/include", "-Ilib", "-Itests"]
+    plain = ["-std=c++20", "-Ilib/include", "-Ilib", "-Itests", "-DPOINTCL_HAS_LASZIP=0"]
     setup = subprocess.check_output([TIDY, "--version"]) + Path(".clang-tidy").read_bytes()
     CACHE.mkdir(parents=True, exist_ok=True)
     files = [Path(name).resolve() for name in sys.argv[2:]]

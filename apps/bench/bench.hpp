@@ -28,6 +28,7 @@ struct Bench {
     int repeats = 5;
     std::function<void(const Row&)> report;
     std::string python;  ///< The interpreter for peers that need one.
+    std::string pdal;
 
     /// The least time of each. They take turns, so that a noisy machine slows them alike.
     [[nodiscard]] std::vector<double> race(const std::vector<Work>& contestants) const;
@@ -52,6 +53,8 @@ Coordinates simulated_scan(std::size_t points);
 
 void scans_suite(const Bench& bench);
 void open3d_suite(const Bench& bench);
+void pdal_suite(const Bench& bench);
+void large_suite(const Bench& bench);
 void paper_suite(const Bench& bench);
 void scaling_suite(const Bench& bench);
 void hard_suite(const Bench& bench);

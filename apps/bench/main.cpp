@@ -17,17 +17,17 @@ void print_row(const bench::Row& row) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Suite> suites{{"program", bench::program_suite}, {"scans", bench::scans_suite},
-                                    {"paper", bench::paper_suite},     {"scaling", bench::scaling_suite},
-                                    {"hard", bench::hard_suite},       {"sort", bench::sort_suite},
-                                    {"open3d", bench::open3d_suite}};
+    const std::vector<Suite> suites{
+        {"program", bench::program_suite}, {"scans", bench::scans_suite}, {"paper", bench::paper_suite},
+        {"scaling", bench::scaling_suite}, {"hard", bench::hard_suite},   {"sort", bench::sort_suite},
+        {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},   {"large", bench::large_suite}};
     std::vector<std::string> files, only;
-    std::string device, python = "python3";
+    std::string device, python = "python3", pdal = "pdal";
     int repeats = 5;
     bool as_json = false;
     CLI::App app("Times pointcl beside its peers, and checks the answers", "pointcl-bench");
-    app.add_option("FILE", files, "Scans to race nanoflann and Open3D on")->check(CLI::ExistingFile);
-    app.add_option("--only", only, "The suites to run; by default all")
+    app.add_option("FILE", files, "Scans to race the peers on")->check(CLI::ExistingFile);
+    app.add_option("--only", only, "The suites to run; by default all but large, which takes 8 GB of disk")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(suites));
@@ -36,6 +36,7 @@ int run(int argc, char** argv) {
         ->capture_default_str();
     app.add_option("--device", device, "gpu, cpu, pocl, an index or part of a name");
     app.add_option("--python", python, "A Python that has Open3D")->capture_default_str();
+    app.add_option("--pdal", pdal, "PDAL's program")->capture_default_str();
     app.add_flag("--json", as_json, "Print one JSON object");
     try {
         app.parse(argc, argv);
@@ -47,7 +48,8 @@ int run(int argc, char** argv) {
                        {files.begin(), files.end()},
                        repeats,
                        print_row,
-                       python};
+                       python,
+                       pdal};
     nlohmann::ordered_json json{{"device", bench.context.device().name()}, {"rows", nlohmann::json::array()}};
     if (as_json) {
         bench.report = [&](const bench::Row& row) {
@@ -62,7 +64,7 @@ int run(int argc, char** argv) {
                    "", "other", "", "ratio");
     }
     for (const auto& [name, suite] : suites) {
-        if (only.empty() || std::count(only.begin(), only.end(), name) > 0) suite(bench);
+        if (only.empty() ? name != "large" : std::count(only.begin(), only.end(), name) > 0) suite(bench);
     }
     if (as_json) fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
     return 0;

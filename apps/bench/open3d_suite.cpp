@@ -17,15 +17,6 @@ namespace {
 using pointcl::Index;
 using pointcl::PointView;
 
-bool has_open3d(const Bench& bench) {
-    try {
-        run_process({bench.python, "-c", "try: import open3d\nexcept ImportError: raise SystemExit(1)"});
-    } catch (const std::runtime_error&) {
-        return false;
-    }
-    return true;
-}
-
 class Contest {
 public:
     Contest(const Bench& bench, const std::filesystem::path& file)
@@ -165,7 +156,7 @@ private:
 
 void open3d_suite(const Bench& bench) {
     if (bench.files.empty()) return;
-    if (!has_open3d(bench)) {
+    if (!succeeds({bench.python, "-c", "try: import open3d\nexcept ImportError: raise SystemExit(1)"})) {
         fmt::print(stderr, "The suite open3d is skipped: {} cannot import open3d. --python names another.\n",
                    bench.python);
         return;

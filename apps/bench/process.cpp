@@ -27,6 +27,15 @@ Usage run_process(const std::vector<std::string>& command) {
     return {seconds, 1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
+bool succeeds(const std::vector<std::string>& command) {
+    try {
+        run_process(command);
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+    return true;
+}
+
 std::string beside_this_program(const std::string& name) {
     return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }

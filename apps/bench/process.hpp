@@ -14,6 +14,8 @@ struct Usage {
 /// Runs a command, and throws unless it succeeds.
 Usage run_process(const std::vector<std::string>& command);
 
+bool succeeds(const std::vector<std::string>& command);
+
 std::string beside_this_program(const std::string& name);
 
 /// The `pointcl` beside this program.

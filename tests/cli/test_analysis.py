@@ -16,7 +16,9 @@ def scan(in_empty_folder):
     """A flat 1-foot lattice, and a last point 30 feet above its corner."""
     las = laspy.create(point_format=6, file_version="1.4")
     las.header.add_crs(pyproj.CRS.from_epsg(2263))
-    las.x, las.y, las.z = np.column_stack([np.mgrid[1000:1020, 1000:1020, 0:1].reshape(3, -1), [1000, 1000, 30]])
+    las.x, las.y, las.z = np.column_stack(
+        [np.mgrid[1000:1020, 1000:1020, 0:1].reshape(3, -1), [1000, 1000, 30]]
+    )
     las.intensity, las.classification = np.arange(401), np.full(401, 2)
     las.write("scan.las")
     return las
@@ -43,7 +45,9 @@ def test_outliers_are_flagged_classified_or_removed(rule):
 
 def test_a_bare_reference_is_in_the_scans_coordinates(scan):
     np.savetxt("design.xyz", scan.xyz + [0, 0, 0.25])
-    assert report("distance", "scan.las", "--to", "design.xyz", "-o", "out.las", "-o", "map.png")["unit"] == "m"
+    assert (
+        report("distance", "scan.las", "--to", "design.xyz", "-o", "out.las", "-o", "map.png")["unit"] == "m"
+    )
     assert laspy.read("out.las")["distance"] == pytest.approx(0.25 * FOOT, rel=1e-4)
 
 

@@ -25,7 +25,9 @@ def scans(tmp_path_factory):
 
 def peak_mebibytes(*arguments):
     # Through a small process, since a child's peak starts from its parent's size.
-    script = "import os, sys; _, status, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)\n"
+    script = (
+        "import os, sys; _, status, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)\n"
+    )
     script += "print(use.ru_maxrss); sys.exit(status != 0)"
     return int(run("-S", "-c", script, PROGRAM, *arguments, "--quiet", program=sys.executable).stdout) / 1024
 
@@ -33,7 +35,7 @@ def peak_mebibytes(*arguments):
 @pytest.mark.parametrize(
     "command",
     [
-        "density IN -o out.laz -o map.png",
+        "density IN -o out.laz",
         "normals IN -o out.ply",
         "knn IN --indices out.npy",
         "distance IN --to IN -o out.npy",
@@ -46,9 +48,9 @@ def test_the_memory_limit_holds(scans, command):
         return peak_mebibytes(*(scans / scan if word == "IN" else word for word in command.split()), *options)
 
     peak("large.laz")  # compiles
-    bare = [word for word in command.split() if word != "map.png"][: -1 if "map" in command else None]
-    driver = peak_mebibytes(*(scans / "small.laz" if word == "IN" else word for word in bare))
-    assert peak("large.laz", "--memory-limit", "48M") - driver < 48 < peak("large.laz") - driver
+    driver = peak("small.laz")
+    picture = ["-o", "map.png"] if command.startswith("density") else []
+    assert peak("large.laz", *picture, "--memory-limit", "48M") - driver < 48 < peak("large.laz") - driver
 
 
 def test_too_low_a_limit_names_the_least(xyz):
@@ -92,7 +94,9 @@ def test_a_missing_temporary_folder_is_named(xyz):
 def test_a_stop_in_tiles_leaves_the_old_file_and_nothing_else(scans, stop, status):
     Path("out.laz").write_text("old")
     options = ["--method", "brute", "--tile-points", "900000", "--temp-dir", ".", "-o", "out.laz"]
-    with subprocess.Popen([PROGRAM, "density", scans / "large.laz", *options], stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [PROGRAM, "density", scans / "large.laz", *options], stderr=subprocess.PIPE
+    ) as process:
         assert any(b"tiles [" in line for line in process.stderr)
         process.send_signal(stop)
         assert process.wait() == status

@@ -46,7 +46,9 @@ def assert_seamless(tiles):
 
 
 def written(*arguments, **options):
-    return sorted(Path(path).stem for path in report("density", *arguments, "--out-dir", "out", **options)["outputs"])
+    return sorted(
+        Path(path).stem for path in report("density", *arguments, "--out-dir", "out", **options)["outputs"]
+    )
 
 
 def set_box(path, low, high):
@@ -166,3 +168,11 @@ def test_a_real_scan_cut_in_tiles():
         scan[quarters == quarter].write(tile)
     written(*tiles, "--memory-limit", "24M")
     assert_seamless(tiles)
+
+
+def test_inputs_that_can_only_be_read_need_an_output_format():
+    xyz = np.random.default_rng(1).random((500, 4), dtype=np.float32)
+    xyz.tofile("frame.bin")
+    assert "unless one is named" in refusal("density", "frame.bin", "--out-dir", "out", status=2)
+    assert written("frame.bin", "--output-format", "npy") == ["frame"]
+    assert_density(np.load("out/frame.npy"), xyz[:, :3])

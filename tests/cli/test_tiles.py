@@ -78,7 +78,9 @@ def test_density(cloud, compute):
     assert_lengths(spacings, nearest_distances(distinct, 10).mean(axis=1)[back], cloud)
 
 
-@pytest.mark.parametrize(("cloud", "radius"), [*((name, 0.6) for name in CLOUDS), ("copies", 20)], indirect=["cloud"])
+@pytest.mark.parametrize(
+    ("cloud", "radius"), [*((name, 0.6) for name in CLOUDS), ("copies", 20)], indirect=["cloud"]
+)
 def test_counts_in_a_radius(cloud, compute, radius):
     least, most = counts_within(cloud, radius)
     counts = np.rint(compute("density", "--radius", radius) * np.pi * radius**2)
@@ -177,7 +179,10 @@ def test_too_few_points_and_none():
     np.save("few.npy", ground(np.random.default_rng(1), 7))
     assert "has 7" in refusal("density", "few.npy", *TILED)
     np.save("none.npy", np.zeros((0, 3)))
-    assert report("density", "none.npy", *TILED, "-o", "out.npy", "-o", "out.las", "-o", "map.png")["points"] == 0
+    assert (
+        report("density", "none.npy", *TILED, "-o", "out.npy", "-o", "out.las", "-o", "map.png")["points"]
+        == 0
+    )
     assert np.load("out.npy").shape == (0,)
     run("distance", "few.npy", "--to", "none.npy", *TILED, "-o", "out.npy")
     assert np.isinf(np.load("out.npy")).all()

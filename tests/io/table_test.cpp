@@ -208,3 +208,21 @@ TEST_CASE("tables: a Fortran-order .npy from a pipe must fit the memory limit") 
     check_error([&] { read_from_pipe(array.substr(0, 1000), "npy", 2 << 20); }, ErrorCode::out_of_memory,
                 {"standard input", "10 MiB", "2 MiB"});
 }
+
+TEST_CASE("read_into adds to the reader's own batches, and to no other cloud") {
+    const TempFolder folder;
+    Cloud written{.xyz = {1, 2, 3, 4, 5, 6, 7, 8, 9}};
+    written.set(Field::from("a", std::vector<float>{10, 20, 30}));
+    io::write(folder / "a.ply", written);
+
+    io::Reader reader(folder / "a.ply");
+    Cloud cloud, foreign{.xyz = {0, 0, 0}};
+    check_error([&] { reader.read_into(foreign, 1); }, ErrorCode::invalid_argument, {"empty cloud"});
+    reader.read_into(cloud, 2);
+    CHECK(cloud.size() == 2);
+    CHECK_THROWS_AS(reader.read_into(foreign, 1), Error);
+    CHECK(foreign.size() == 1);
+    for (int turn = 0; turn < 2; ++turn) reader.read_into(cloud, 5);
+    CHECK(cloud.xyz == written.xyz);
+    CHECK(cloud.find("a")->bytes == written.find("a")->bytes);
+}

@@ -16,7 +16,8 @@ constexpr RecordKind liblas_wkt_record{"liblas", 2112};
 template <class T>
 std::vector<T> values_in(const Metadata& las, const RecordKind& kind) {
     const Record* record = las.find(kind);
-    std::vector<T> values(record ? record->payload.size() / sizeof(T) : 0);
+    if (!record) return {};
+    std::vector<T> values(record->payload.size() / sizeof(T));
     if (!values.empty()) std::memcpy(values.data(), record->payload.data(), values.size() * sizeof(T));
     return values;
 }

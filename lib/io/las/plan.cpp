@@ -46,9 +46,9 @@ std::optional<Mapping> map_by_name(const Column& column, const Cloud& cloud) {
 }
 
 std::optional<Mapping> map_by_meaning(const Column& column, const Cloud& cloud) {
-    if (const auto mapping = map_by_name(column, cloud); mapping && fits(*mapping, cloud)) return mapping;
+    if (auto mapping = map_by_name(column, cloud); mapping && fits(*mapping, cloud)) return mapping;
     for (std::size_t i = 0; i < cloud.fields.size(); ++i) {
-        const Mapping mapping{column, i};
+        Mapping mapping{column, i};
         if (key_of(cloud.fields[i].name) == key_of(column.field.name) && fits(mapping, cloud)) return mapping;
     }
     return std::nullopt;

@@ -40,7 +40,12 @@ void MemoryPlan::refuse(std::string_view purpose, std::size_t bytes) const {
          (bytes + mebibyte - 1) / mebibyte, limit_);
 }
 
-std::size_t MemoryPlan::file_buffers() const {
+std::size_t MemoryPlan::reader_bytes() const {
+    // More than a writer gets, for the files that must be held whole.
+    return job_.memory_limit == 0 ? 0 : std::max(limit_ / 8, 2 * mebibyte);
+}
+
+std::size_t MemoryPlan::writer_bytes() const {
     const std::size_t files = 2 + job_.outputs.size() + !job_.out_dir.empty();
     return job_.memory_limit == 0 ? 0 : std::max(limit_ / 10 / files, 2 * mebibyte);
 }

@@ -10,8 +10,9 @@ public:
     /// `has_picture` says whether the job draws one. Throws if that alone is too much.
     MemoryPlan(const Job& job, const Operation& operation, bool has_picture);
 
-    /// For each reader and writer, beside its batch; 0 if the job sets no limit.
-    [[nodiscard]] std::size_t file_buffers() const;
+    /// For each reader and each writer, beside its batch; 0 if the job sets no limit.
+    [[nodiscard]] std::size_t reader_bytes() const;
+    [[nodiscard]] std::size_t writer_bytes() const;
     /// For the batches of one pass over a file.
     [[nodiscard]] std::size_t batch_bytes() const;
 

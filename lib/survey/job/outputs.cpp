@@ -183,7 +183,14 @@ bool check_outputs(Run& run) {
     };
     for (const Path& path : run.job.outputs) check(path, format_for(run.job, path));
     for (const Input* input : run.targets()) {
-        if (!input->output.empty()) check(input->output, run.job.write.format);
+        try {
+            if (!input->output.empty()) check(input->output, run.job.write.format);
+        } catch (const Error& error) {
+            if (error.code() != ErrorCode::invalid_argument) throw;
+            fail(error.code(),
+                 "{} (the folder's files get their input's name, and its format unless one is named)",
+                 error.what());
+        }
     }
     return has_point_file;
 }

@@ -147,7 +147,7 @@ io::ReadOptions Run::read_options(bool with_fields) {
     options.coordinates_only = !with_fields;
     options.warn = monitor.warn();
     options.progress = monitor.progress();
-    options.memory_limit = memory.file_buffers();
+    options.memory_limit = memory.reader_bytes();
     return options;
 }
 
@@ -155,7 +155,7 @@ io::WriteOptions Run::write_options() {
     io::WriteOptions options = job.write;
     options.warn = monitor.warn();
     options.progress = monitor.progress();
-    options.memory_limit = memory.file_buffers();
+    options.memory_limit = memory.writer_bytes();
     return options;
 }
 
