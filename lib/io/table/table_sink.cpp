@@ -170,10 +170,11 @@ void TableSink::open(const Cloud& first) {
     } else {
         put(longest);
     }
-    // As text, a piece is several times as long, and its string grows by doubling.
-    const std::size_t held_for_piece = piece_bytes * (delimiter_ ? 8 : 2);
-    pieces_.resize(
-        std::min(8 * host_threads(), MemoryLimit(options_.memory_limit).share(1) / held_for_piece));
+    std::size_t values = 0;
+    for (const Column& column : columns_) values += column.components;
+    longest_row_ = delimiter_ ? values * longest_number : record_size_;
+    const std::size_t affordable = MemoryLimit(options_.memory_limit).share(2) / (piece_bytes + longest_row_);
+    pieces_.resize(std::min(8 * host_threads(), affordable));
 }
 
 void TableSink::encode(const Cloud& cloud, std::size_t begin, std::size_t end, std::string& out) const {
@@ -182,13 +183,11 @@ void TableSink::encode(const Cloud& cloud, std::size_t begin, std::size_t end, s
     records.resize((end - begin) * record_size_);
     for (const auto& [offset, fill] : fills_) fill(cloud, begin, end, &records[offset], record_size_);
     if (!delimiter_) return;
-    out.clear();
-    std::size_t values = 0;
-    for (const Column& column : columns_) values += column.components;
-    std::string line(values * longest_number, ' ');
-    for (std::size_t at = 0; at < records.size(); at += record_size_) {
-        out.append(line.data(), format_record(&records[at], columns_, *delimiter_, line.data()));
-    }
+    out.resize((end - begin) * longest_row_);
+    char* next = out.data();
+    for (std::size_t at = 0; at < records.size(); at += record_size_)
+        next = format_record(&records[at], columns_, *delimiter_, next);
+    out.resize(static_cast<std::size_t>(next - out.data()));
 }
 
 void TableSink::put(std::string_view bytes) {
@@ -199,7 +198,7 @@ void TableSink::put(std::string_view bytes) {
 void TableSink::write(const Cloud& cloud, std::size_t begin, std::size_t end) {
     if (columns_.empty()) open(cloud);
     count_ += end - begin;
-    const std::size_t grain = piece_bytes / record_size_ + 1;
+    const std::size_t grain = piece_bytes / longest_row_ + 1;
     while (begin < end) {
         const std::size_t rows = std::min(end - begin, grain * pieces_.size());
         parallel_for(rows, grain, [&](std::size_t from, std::size_t to) {

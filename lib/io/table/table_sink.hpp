@@ -64,6 +64,7 @@ private:
     OutputFile& file_;
     std::vector<std::pair<std::size_t, Fill>> fills_;  // each with its offset
     std::size_t record_size_ = 0;
+    std::size_t longest_row_ = 0;  ///< In the file.
     std::uint64_t count_ = 0;
     std::size_t header_size_ = 0;
     bool patches_header_ = false;
