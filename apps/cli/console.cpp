@@ -22,7 +22,12 @@ Console::Console(bool quiet)
       on_terminal_(isatty(STDERR_FILENO)),
       next_update_(std::chrono::steady_clock::now() + 500ms) {
     struct sigaction action {};
-    action.sa_handler = [](int signal) { received_signal = signal; };
+    action.sa_handler = [](int signal) {
+        received_signal = signal;
+        alarm(1);
+    };
+    // A stalled pipe or a driver's compiler never asks whether to stop. Unfinished outputs have no name yet.
+    std::signal(SIGALRM, [](int) { _exit(128 + received_signal); });
     action.sa_flags = SA_RESETHAND;  // a second Ctrl-C ends the program at once
     for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
     std::signal(SIGXFSZ, SIG_IGN);  // so that a file-size limit is an error that cleans up

@@ -114,6 +114,7 @@ void distance_command(Run& run) {
     const survey::Report report = survey::nearest_distances(run.job(), run.arguments.references);
     report_points(run, report);
     report_values(run, report);
+    if (report.infinite > 0) run.warn()("the reference has no valid point, so the distances are infinite");
     report_work(run, report);
 }
 

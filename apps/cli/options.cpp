@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <charconv>
+
 namespace cli {
 namespace {
 
@@ -15,6 +17,18 @@ void add_devices(std::vector<std::string>& devices, const std::string& list) {
             devices.back() += list[i];
         }
     }
+}
+
+/// CLI::AsSizeValue alone takes no "1.5G".
+std::string size_in_bytes(const std::string& text) {
+    double count = 0;
+    const char* suffix = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+    std::string unit = std::string("1") + suffix;
+    const bool has_unit = CLI::AsSizeValue(false)(unit).empty();
+    const double bytes = has_unit ? count * std::stod(unit) : 0;
+    if (!(bytes >= 1 && bytes < 0x1p63))
+        throw CLI::ValidationError("'" + text + "' is not a size such as 512M or 1.5G");
+    return std::to_string(static_cast<std::uint64_t>(bytes));
 }
 
 }  // namespace
@@ -49,7 +63,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), co
         ->group(group);
     command
         .add_option("--memory-limit", arguments.job.memory_limit, "For the whole process, such as 512M or 2G")
-        ->transform(CLI::AsSizeValue(false).description(""))
+        ->transform(size_in_bytes)
         ->type_name("SIZE")
         ->group(group);
     return command;

@@ -14,6 +14,11 @@ namespace pointcl {
 /// Each format that keeps details derives its own from this.
 struct FormatDetails {
     virtual ~FormatDetails() = default;
+
+    /// Details for a file that also holds the points of another, without loss; null if these will do.
+    [[nodiscard]] virtual std::shared_ptr<const FormatDetails> widened_for(const FormatDetails*) const {
+        return nullptr;
+    }
 };
 
 namespace io {

@@ -147,3 +147,24 @@ def test_the_benchmark_runs_and_checks_its_answers(xyz):
     )
     rows = json.loads(result.stdout)["rows"]
     assert [row["name"] for row in rows[:2]] == ["scan.npy density k=10", "scan.npy kNN k=10"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_stalled_pipe_does_not_hold_up_a_stop(ending):
+    with subprocess.Popen([PROGRAM, "convert", "-", "out.las"], stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"1.5 2.5 3.5\n" * 20_000)
+        process.stdin.flush()
+        process.send_signal(ending)
+        assert process.wait(timeout=60) == 128 + ending
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize("numbers", [(1, 2, 3), (101, 7, 102), (1, 2, 2)])
+def test_point_numbers_in_any_order_are_not_taken_for_x(numbers):
+    Path("in.csv").write_text("".join(f"{number},5000000.5,500000.25,10.5\n" for number in numbers))
+    assert "may be a point number" in refusal("info", "in.csv")
+
+
+def test_degrees_that_las_cannot_mark_get_a_warning():
+    Path("in.csv").write_text("lon,lat,height\n8.5,47.25,400\n")
+    assert b"CRS" in run("convert", "in.csv", "out.las").stderr

@@ -101,3 +101,10 @@ def test_a_stop_in_tiles_leaves_the_old_file_and_nothing_else(scans, stop, statu
         process.send_signal(stop)
         assert process.wait() == status
     assert Path("out.laz").read_text() == "old" and os.listdir() == ["out.laz"]
+
+
+def test_sizes_as_people_type_them(xyz):
+    for size in ("1.5M", "1536 KiB", "1572864", "1.5mb"):
+        assert "has 1572864 bytes" in refusal("density", "scan.npy", "--memory-limit", size)
+    for size in ("-1", "0", "lots", "2X", "1e30G"):
+        refusal("density", "scan.npy", "--memory-limit", size, status=2)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import laspy
 import numpy as np
+import pyproj
 import pytest
 from program import DATA, PROGRAM, assert_density, needs_data, refusal, report, run
 
@@ -17,9 +18,11 @@ TILED = ["--tile-points", 100_000]
 both_ways = pytest.mark.parametrize("way", [[], TILED], ids=["whole", "tiled"])
 
 
-def save(path, xyz):
+def save(path, xyz, scale=0.001, offsets=(500_000, 5_000_000, 0), epsg=None):
     las = laspy.create(point_format=6, file_version="1.4")
-    las.header.scales, las.header.offsets = [0.001] * 3, [500_000, 5_000_000, 0]
+    las.header.scales, las.header.offsets = [scale] * 3, list(offsets)
+    if epsg:
+        las.header.add_crs(pyproj.CRS.from_epsg(epsg))
     las.x, las.y, las.z = xyz.T
     las.write(path)
 
@@ -148,13 +151,58 @@ def test_several_devices_share_the_tiles(tiles):
 def test_tiles_can_replace_their_inputs(tiles, way):
     Path("in").rename("out")
     Path("in").symlink_to("out")
+    assert "another folder" in refusal("outliers", *tiles, "--action", "remove", "--out-dir", "out", status=2)
     written(*tiles, *way)
     assert_seamless(tiles)
+    assert written(*tiles, *way) == []
+
+
+@both_ways
+def test_an_empty_tile_or_one_in_degrees_has_no_say_on_units(tiles, way):
+    for tile in tiles:
+        save(tile, laspy.read(tile).xyz, epsg=2227)  # feet
+    save("empty.laz", np.zeros((0, 3)))
+    save("degrees.laz", np.random.default_rng(1).random((50, 3)), offsets=(0, 0, 0), epsg=4326)
+    result = run("density", "empty.laz", "degrees.laz", *tiles, *way, "--out-dir", "out", "--json", status=1)
+    summary = json.loads(result.stdout)
+    assert (summary["unit"], len(summary["outputs"])) == ("m", 9)
+    assert ["degrees.laz" in failure for failure in summary["failures"]] == [True]
+
+
+@both_ways
+@pytest.mark.parametrize(("offset", "kept_scale"), [(500_100, 0.0001), (500_100.00003, None)])
+def test_joined_files_keep_their_digits_and_the_crs(xyz, way, offset, kept_scale):
+    save("coarse.las", xyz[:1000], scale=0.01)
+    save("fine.las", xyz[1000:], scale=0.0001, offsets=(offset, 5_000_000, 0), epsg=32610)
+    run("density", "coarse.las", "fine.las", *way, "-o", "all.las", "--out-dir", "out")
+    joined, parts = laspy.read("all.las"), [laspy.read(name).xyz for name in ("coarse.las", "fine.las")]
+    assert np.abs(joined.xyz - np.concatenate(parts)).max() < 1e-7
+    assert joined.header.parse_crs().to_epsg() == 32610
+    assert kept_scale in (None, joined.header.scales[0])
+    own = laspy.read("out/coarse.las").header
+    assert (own.scales[0], own.parse_crs()) == (0.01, None)
+
+
+@both_ways
+def test_a_bad_reference_gives_no_distances(tiles, way):
+    tiles[1].write_bytes(tiles[1].read_bytes()[:2000])
+    assert tiles[1].name in refusal("distance", tiles[0], "--to", *tiles[1:3], *way, "--out-dir", "out")
+    assert os.listdir("out") == []
+    save("empty.laz", np.zeros((0, 3)))
+    assert "no valid point" in report("distance", tiles[0], "--to", "empty.laz", *way)["warnings"][0]
+
+
+def test_a_replaced_field_is_named(tiles):
+    summary = report("density", tiles[0], "--field", "gps_time", "-o", "out.las")
+    assert "replaces the input's field 'gps_time'" in summary["warnings"][0]
+    run("density", tiles[0], "-o", "out.las")
+    assert report("density", "out.las", "-o", "out.las")["warnings"] == []
 
 
 def test_files_that_cannot_be_one_survey(tiles, xyz):
     assert "twice" in refusal("density", tiles[0], f"./{tiles[0]}", status=2)
     assert "different fields" in refusal("density", tiles[0], "scan.npy", "-o", "out.las")
+    assert "point files" in refusal("density", tiles[0], "--out-dir", "d", "--output-format", "png", status=2)
     save("00.laz", xyz)
     assert "two results" in refusal("density", tiles[0], "00.laz", "--out-dir", "out", status=2)
 

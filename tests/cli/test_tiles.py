@@ -186,3 +186,13 @@ def test_too_few_points_and_none():
     assert np.load("out.npy").shape == (0,)
     run("distance", "few.npy", "--to", "none.npy", *TILED, "-o", "out.npy")
     assert np.isinf(np.load("out.npy")).all()
+
+
+@pytest.mark.parametrize("way", [[], ["--tile-points", 15_000]], ids=["whole", "tiled"])
+@pytest.mark.parametrize("gap", [20_000, 5_000_000])
+def test_sites_far_apart_keep_their_precision(way, gap):
+    site = np.random.default_rng(1).random((10_000, 3)) * [1, 1, 0.01] + SITE
+    points = np.concatenate([site, site + [0, gap, 0]])
+    np.save("in.npy", points)
+    run("density", "in.npy", *way, "-o", "out.npy")
+    assert np.abs(np.load("out.npy") * nearest_distances(points, 10).sum(axis=1) - 1).max() < 1e-4

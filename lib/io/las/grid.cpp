@@ -45,6 +45,19 @@ bool Grid::holds(const Box& box) const {
     return true;
 }
 
+bool Grid::includes(const Grid& other) const {
+    const auto is_near_whole = [](double count, double slack) {
+        return std::abs(count - std::rint(count)) < slack;
+    };
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double ratio = other.scale[axis] / scale[axis];
+        if (!is_near_whole(ratio, 1e-12 * std::abs(ratio)) ||
+            !is_near_whole(steps(other.offset[axis], axis), 1e-3))
+            return false;
+    }
+    return true;
+}
+
 Grid choose_grid(const Cloud& first, const Box& box, bool only_batch, const WriteOptions& options) {
     Grid grid;
     Vector3 reach{};

@@ -20,6 +20,9 @@ struct Grid {
     static bool can_store(double steps) { return steps > -0x1p31 - 0.5 && steps < 0x1p31 - 0.5; }
 
     [[nodiscard]] bool holds(const Box& box) const;
+
+    /// Whether each position of the other grid is one of this, range aside.
+    [[nodiscard]] bool includes(const Grid& other) const;
 };
 
 /// A grid for a file that starts with `first`, whose points lie in `box`. `only_batch` promises that no

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "io/las/columns.hpp"
+#include "io/las/grid.hpp"
 
 namespace pointcl::io::las {
 namespace {
@@ -180,6 +181,21 @@ std::uint64_t Metadata::count() const {
 const Record* Metadata::find(const RecordKind& kind) const {
     const auto found = std::ranges::find_if(records, [&](const Record& record) { return record.is(kind); });
     return found == records.end() ? nullptr : &*found;
+}
+
+std::shared_ptr<const FormatDetails> Metadata::widened_for(const FormatDetails* other) const {
+    const auto* las = dynamic_cast<const Metadata*>(other);
+    const auto grid_of = [](const Metadata& file) {
+        return Grid{header::scale.get(file.header), header::offset.get(file.header)};
+    };
+    if (las && grid_of(*this).includes(grid_of(*las))) return nullptr;
+    auto wider = std::make_shared<Metadata>(*this);
+    if (las && grid_of(*las).includes(grid_of(*this))) {
+        header::scale.set(wider->header, grid_of(*las).scale);
+    } else {
+        wider->needs_new_grid = true;
+    }
+    return wider;
 }
 
 void upgrade_to_1_4(Metadata& las) {

@@ -46,6 +46,9 @@ struct Metadata : FormatDetails {
     std::vector<Record> records;
     Bytes padding;  ///< Between the VLRs and the points.
     Crs crs;        ///< As it was read, so that a writer can tell whether the caller changed it.
+    bool needs_new_grid = false;  ///< It stands for files that share no scale and offset.
+
+    [[nodiscard]] std::shared_ptr<const FormatDetails> widened_for(const FormatDetails* other) const override;
 
     [[nodiscard]] int minor_version() const { return header::minor_version.get(header); }
     [[nodiscard]] int format() const { return header::format.get(header) & ~header::compression_bits; }

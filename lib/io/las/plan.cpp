@@ -243,10 +243,12 @@ Plan make_plan(const Cloud& first, const Extent& extent, bool only_batch, const 
     write_extras(las, add_extras(packing, first, old_extras, options.warn));
     default_returns(packing);
     write_crs(las, first.crs);
+    if (!original && first.crs.wkt.empty() && (first.crs.geographic || first.crs.metres_per_unit))
+        options.warn("the CRS has no WKT, so it is left out, and with it the coordinates' unit");
 
     const Box box = box_to_hold(extent, options.bounds);
     const bool has_points = extent.valid_points > 0 || options.bounds;
-    if (!original || (has_points && !packing.grid.holds(box))) {
+    if (!original || (has_points && (las.needs_new_grid || !packing.grid.holds(box)))) {
         if (original)
             options.warn("the points no longer fit the input's scale and offset, so they get new ones");
         packing.grid = choose_grid(first, box, only_batch, options);

@@ -17,6 +17,7 @@ struct Survey {
     std::size_t texts = 0;
     bool whole = true;  ///< All its numbers are integers.
     bool rising = true;
+    bool varies = false;
     bool beyond_float64 = false;  ///< It has integers that float64 would round.
     bool fits_int64 = true;
     double last = -1;
@@ -31,6 +32,7 @@ struct Survey {
         ++numbers;
         whole = whole && std::ranges::all_of(cell.substr(cell[0] == '-' ? 1 : 0), is_digit) &&
                 (parse_number<std::int64_t>(cell) || parse_number<std::uint64_t>(cell));
+        varies = varies || (numbers > 1 && *value != last);
         rising = rising && *value > last;
         beyond_float64 = beyond_float64 || std::abs(*value) >= 0x1p53;
         last = *value;
@@ -90,9 +92,9 @@ Axes guess_axes(const std::vector<Survey>& surveys, const Line& first, const War
              excerpt(first.text), advice);
     }
     const Survey& leading = surveys[numeric[0]];
-    const bool coordinates_follow =
-        numeric.size() > 3 && !(surveys[numeric[1]].whole && surveys[numeric[2]].whole);
-    if (leading.whole && leading.rising && leading.numbers > 1 && coordinates_follow) {
+    // Control points and repeated shots put point numbers out of order. Whole x and y may be a raster's.
+    const int fractional = !surveys[numeric[1]].whole + !surveys[numeric[2]].whole;
+    if (numeric.size() > 3 && leading.whole && leading.varies && fractional >= (leading.rising ? 1 : 2)) {
         fail(ErrorCode::invalid_data, "line {}: column {} of '{}' may be a point number or x; {}",
              first.number, numeric[0] + 1, excerpt(first.text), advice);
     }

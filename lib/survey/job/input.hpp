@@ -25,6 +25,7 @@ struct Input {
     std::atomic<bool> failed = false;  ///< It cannot be read, so the job goes on without it.
 
     Cloud layout;  ///< Its fields and CRS, without points.
+    bool is_empty = false;
     std::uint64_t points = 0;
     Extent extent;
 

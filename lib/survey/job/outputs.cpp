@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "io/format.hpp"
 #include "io/lower_case.hpp"
 
 namespace pointcl::survey {
@@ -82,6 +83,15 @@ void apply(Effect effect, Cloud& batch, Columns fields) {
     batch = batch.select(rows);
 }
 
+void warn_of_lost_fields(Run& run, const Cloud& batch, const Columns& results) {
+    if (run.operation.effect != Effect::add_fields) return;
+    for (const Field& result : results) {
+        const Field* old = batch.find(result.name);
+        if (old && old->description != result.description)
+            run.monitor.warn()(fmt::format("the result replaces the input's field '{}'", result.name));
+    }
+}
+
 }  // namespace
 
 Outputs::Outputs(Run& run, const std::vector<Input*>& inputs) : run_(run), is_for_one_input_(false) {
@@ -100,8 +110,19 @@ Outputs::Outputs(Run& run, const std::vector<Input*>& inputs) : run_(run), is_fo
         open(path, format_for(run.job, path), tables.empty() ? std::nullopt : std::optional(tables[i]), rows,
              extent.box);
     }
+    if (!writers_.empty() && inputs.size() > 1) join_layouts(inputs);
+}
+
+void Outputs::join_layouts(const std::vector<Input*>& inputs) {
     for (const Input* input : inputs) {
-        if (!writers_.empty()) require_same_fields(*inputs.front(), *input);
+        require_same_fields(*inputs.front(), *input);
+        if (input->is_empty) continue;
+        const Cloud& layout = input->layout;
+        if (!joined_) joined_ = layout;
+        if (joined_->crs.wkt.empty() && !layout.crs.wkt.empty()) joined_->crs = layout.crs;
+        if (!joined_->details) continue;
+        if (auto wider = joined_->details->widened_for(layout.details.get()))
+            joined_->details = std::move(wider);
     }
 }
 
@@ -146,7 +167,8 @@ void Outputs::add_results(const Columns& fields) {
     }
 }
 
-void Outputs::add_points(const Cloud& batch) {
+void Outputs::add_points(Cloud& batch) {
+    if (joined_) batch.crs = joined_->crs, batch.details = joined_->details;
     for (io::Writer& writer : writers_) guarded([&] { writer.write(batch); });
 }
 
@@ -160,8 +182,9 @@ void Outputs::commit() {
 void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own) {
     for (Outputs* outputs : {&joined, &own}) outputs->add_results(fields);
     if (!run.needs_fields()) return;
+    warn_of_lost_fields(run, batch, fields);
     apply(run.operation.effect, batch, std::move(fields));
-    for (Outputs* outputs : {&joined, &own}) outputs->add_points(batch);
+    for (Outputs* outputs : {&own, &joined}) outputs->add_points(batch);  // the second changes the CRS
 }
 
 bool check_outputs(Run& run) {
@@ -183,6 +206,8 @@ bool check_outputs(Run& run) {
     };
     for (const Path& path : run.job.outputs) check(path, format_for(run.job, path));
     for (const Input* input : run.targets()) {
+        if (is_picture(input->output))
+            fail(ErrorCode::invalid_argument, "a folder gets point files; name a picture as an output");
         try {
             if (!input->output.empty()) check(input->output, run.job.write.format);
         } catch (const Error& error) {

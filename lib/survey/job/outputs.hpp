@@ -14,7 +14,7 @@ public:
     Outputs(Run& run, const Input& input);
 
     void add_results(const Columns& fields);
-    void add_points(const Cloud& batch);
+    void add_points(Cloud& batch);
     void commit();
 
 private:
@@ -25,10 +25,12 @@ private:
 
     void open(const Path& path, const std::string& format, std::optional<std::size_t> column,
               std::uint64_t rows, const Box& bounds);
+    void join_layouts(const std::vector<Input*>& inputs);
     void guarded(const std::function<void()>& write);
 
     Run& run_;
     bool is_for_one_input_;
+    std::optional<Cloud> joined_;  ///< The CRS and details of a file that holds several inputs.
     std::vector<Path> paths_;
     std::vector<io::Writer> writers_;
     std::vector<Table> tables_;

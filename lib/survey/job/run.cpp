@@ -126,6 +126,12 @@ void Run::plan_out_dir() {
         input.output = job.out_dir / input.path.filename();
         if (!job.write.format.empty()) input.output.replace_extension(job.write.format);
     }
+    if (operation.effect == Effect::drop_flagged && job.inputs.size() > 1 && replaces_inputs()) {
+        fail(ErrorCode::invalid_argument,
+             "{}: removing outliers from a survey's own files could not be resumed, since each file needs "
+             "its neighbours as they were; name another folder",
+             job.out_dir.string());
+    }
     std::error_code error;
     fs::create_directories(job.out_dir, error);
     if (error) fail(ErrorCode::io, "{}: cannot make this folder: {}", job.out_dir.string(), error.message());
@@ -159,6 +165,12 @@ io::WriteOptions Run::write_options() {
     return options;
 }
 
+bool Run::replaces_inputs() const {
+    return std::ranges::any_of(inputs, [](const Input& input) {
+        return !input.output.empty() && place_of(input.output) == place_of(input.path);
+    });
+}
+
 std::vector<Input*> Run::targets() {
     std::vector<Input*> found;
     for (Input& input : inputs) {
@@ -168,6 +180,7 @@ std::vector<Input*> Run::targets() {
 }
 
 void Run::attempt(Input& input, const std::function<void()>& work) {
+    if (input.number >= job.inputs.size()) return work();  // every result depends on a reference
     if (!input.failed && !tolerate(work)) input.failed = true;
 }
 
@@ -194,10 +207,13 @@ void Run::agree_on_units() {
     const auto units_of = [&](const Input& input) {
         return io::resolve_units(input.layout.crs, {}, job.unit);
     };
+    units = io::resolve_units({}, {}, job.unit);
     const Input* first = nullptr;
     for (const Input& input : inputs) {
+        // A file in degrees will be refused alone, or its CRS is wrong. Neither says what the others are in.
+        if (input.failed || input.is_empty || input.layout.crs.geographic) continue;
         // Bare queries or references, such as a text file's, are in the other side's coordinates.
-        if (input.failed || (!operation.is_self() && !units_of(input).metres)) continue;
+        if (!operation.is_self() && !units_of(input).metres) continue;
         if (!first) first = &input;
         if (units_of(input).scale != units_of(*first).scale) {
             fail(ErrorCode::invalid_data,

@@ -34,12 +34,16 @@ public:
     /// Whether a point file is written, which needs the inputs' fields.
     [[nodiscard]] bool needs_fields() const { return needs_fields_; }
 
+    /// Whether a file of the out_dir takes its input's place.
+    [[nodiscard]] bool replaces_inputs() const;
+
     /// The inputs that get results and have not failed.
     [[nodiscard]] std::vector<Input*> targets();
 
     /// Runs `work`. With an out_dir, BadInput goes into the report and gives false.
     bool tolerate(const std::function<void()>& work);
-    /// The same for reading an input, which has then failed. One that has failed is left alone.
+    /// The same for reading an input, which has then failed. One that has failed is left alone. A bad
+    /// reference is always thrown.
     void attempt(Input& input, const std::function<void()>& work);
     [[nodiscard]] bool has_failures();
 
@@ -63,7 +67,8 @@ private:
 
 Report run_job(const Job& job, const Operation& operation);
 
-/// The fast way, in one index. Returns false, with nothing written, if the job does not fit.
+/// The fast way, in one index. Returns false, with nothing written, if the job does not fit, or is too
+/// wide for one origin.
 bool run_whole(Run& run);
 void run_in_tiles(Run& run);
 

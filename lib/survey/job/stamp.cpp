@@ -62,6 +62,21 @@ std::string digest(const Run& run, const Input& input, const Box& reach, const I
     return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
+void save_stamp(Run& run, const Input& input, const Box& points, const Box& reach,
+                const InputsIn& inputs_in) {
+    const std::string text = fmt::format("{}\n{}\n{}\n{}\n", first_line, line_of(points), line_of(reach),
+                                         digest(run, input, reach, inputs_in));
+    std::error_code ignored;
+    create_directories(stamp_path(input).parent_path(), ignored);
+    try {
+        io::OutputFile file(stamp_path(input));
+        file.append(std::as_bytes(std::span(text)));
+        file.commit();
+    } catch (const Error& error) {
+        run.monitor.warn()(fmt::format("{}; the next run will compute this tile again", error.what()));
+    }
+}
+
 }  // namespace
 
 bool may_skip(const Run& run) {
@@ -76,17 +91,16 @@ std::optional<Box> stamped_box(const Input& input) {
 }
 
 void write_stamp(Run& run, const Input& input, const Box& reach, const InputsIn& inputs_in) {
-    if (input.output.empty()) return;
-    const std::string text = fmt::format("{}\n{}\n{}\n{}\n", first_line, line_of(input.extent.box),
-                                         line_of(reach), digest(run, input, reach, inputs_in));
-    std::error_code ignored;
-    create_directories(stamp_path(input).parent_path(), ignored);
-    try {
-        io::OutputFile file(stamp_path(input));
-        file.append(std::as_bytes(std::span(text)));
-        file.commit();
-    } catch (const Error& error) {
-        run.monitor.warn()(fmt::format("{}; the next run will compute this tile again", error.what()));
+    if (!input.output.empty()) save_stamp(run, input, input.extent.box, reach, inputs_in);
+}
+
+void renew_stamps(Run& run, const InputsIn& inputs_in) {
+    if (!run.replaces_inputs()) return;
+    for (const Input* input : run.targets()) {
+        const bool is_current = std::ranges::count(run.report.outputs, input->output) > 0 ||
+                                std::ranges::count(run.report.skipped, input->output) > 0;
+        if (const std::optional<Stamp> stamp = read_stamp(*input); stamp && is_current)
+            save_stamp(run, *input, stamp->points, stamp->reach, inputs_in);
     }
 }
 

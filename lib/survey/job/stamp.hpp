@@ -18,6 +18,10 @@ std::optional<Box> stamped_box(const Input& input);
 /// `reach` holds every point that decided a result of this input.
 void write_stamp(Run& run, const Input& input, const Box& reach, const InputsIn& inputs_in);
 
+/// Where outputs replace their inputs, a stamp goes stale as each neighbour is replaced. This mends those of
+/// the files that the run wrote or skipped.
+void renew_stamps(Run& run, const InputsIn& inputs_in);
+
 /// Whether the input's output would come out the same again.
 bool is_finished(const Run& run, const Input& input, const InputsIn& inputs_in);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "survey/job/outputs.hpp"
+#include "survey/job/precision.hpp"
 #include "survey/job/stamp.hpp"
 #include "survey/job/summary.hpp"
 #include "survey/tiling/boxes.hpp"
@@ -34,13 +35,15 @@ public:
             question.queries =
                 std::exchange(question.points, joined(&Input::is_searched, references).scaled(scale));
         }
+        const bool may_blur = run_.operation.is_self() && may_be_too_wide(box_of_lengths());
         try {
-            answers_ = answer(run_.operation, run_.contexts().front(), question, false);
+            answers_ = answer(run_.operation, run_.contexts().front(), question, may_blur);
         } catch (const Error& error) {
             if (error.code() == ErrorCode::out_of_memory) return false;  // the device is the smaller
             throw;
         }
-        return true;
+        return !may_blur || !is_too_wide(run_.operation, question.points, std::exchange(answers_.reach, {}),
+                                         answers_.origin);
     }
 
     void write() {
@@ -88,11 +91,22 @@ private:
             room_ -= cloud.size() * per_point;
             input.layout = cloud.select({});
             input.points = cloud.size();
+            input.is_empty = cloud.size() == 0;
             input.extent = {};
             input.extent.add(cloud.points());
             run_.check_coordinates(input);
             return true;
         });
+    }
+
+    Box box_of_lengths() {
+        Box box = no_box;
+        for (const Input* input : run_.targets()) {
+            if (input->extent.valid_points == 0) continue;
+            for (const Vector3& corner : {input->extent.box.min, input->extent.box.max})
+                grow(box, PointView(corner).scaled(run_.units.scale)[0]);
+        }
+        return box;
     }
 
     /// A stated count is believed only as far as the file's size can back it. Room that stays unused costs
@@ -143,6 +157,7 @@ private:
             });
             first += input->points;
         }
+        renew_stamps(run_, [&](const Box&) { return used; });
         if (run_.report.failures.empty()) joined.commit();
     }
 

@@ -42,6 +42,7 @@ void Catalog::glance_at(Input& input, bool trust_header) {
     Cloud start;
     batches.add_to(start, 1);
     input.layout = start.select({});
+    input.is_empty = start.size() == 0;
     input.points = batches.size().value_or(0);
     const std::optional<Box> stated = batches.stated_box();
     if (!trust_header || !stated) return;

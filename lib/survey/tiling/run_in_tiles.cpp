@@ -53,6 +53,7 @@ public:
         }
         if (reading) reading->wait();
         if (writing) writing->wait();
+        renew_stamps(run_, inputs_in_);
         summary_.fill(run_.report);
     }
 
@@ -71,11 +72,7 @@ private:
 
     [[nodiscard]] bool is_one_group() const {
         // An input that is replaced must first have served all its neighbours.
-        const auto is_replaced = [](const Input& input) {
-            return !input.output.empty() && place_of(input.output) == place_of(input.path);
-        };
-        return !run_.job.outputs.empty() || run_.operation.needs_moments ||
-               std::ranges::any_of(run_.inputs, is_replaced);
+        return !run_.job.outputs.empty() || run_.operation.needs_moments || run_.replaces_inputs();
     }
 
     void read_ahead(std::size_t number) {

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "survey/job/precision.hpp"
 #include "survey/tiling/ask.hpp"
 #include "survey/tiling/cells.hpp"
 #include "survey/tiling/widen.hpp"
@@ -27,13 +28,23 @@ TileWorker::TileWorker(Run& run, Catalog& catalog, const Schedule& schedule, Gro
 }
 
 std::size_t TileWorker::compute(const Box& cell) {
-    const std::vector<Box> parts = run_.monitor.timed("tile", [&] { return load(cell); });
+    std::vector<Box> parts = run_.monitor.timed("tile", [&] { return load(cell); });
+    if (parts.empty() && targets_ > 0) {
+        Answers answers = first_answers();
+        const auto reach = std::span(answers.reach).subspan(first_target_);
+        if (cell.min == cell.max || !is_too_wide(run_.operation, view_of(targets()), reach, answers.origin)) {
+            finish(cell, answers);
+            return 1;
+        }
+        parts = divide_cell(cell, targets(), false);
+    }
     std::size_t tiles = 0;
     for (const Box& part : parts) tiles += compute(part);
-    if (!parts.empty() || targets_ == 0) return tiles;
+    return tiles;
+}
 
+void TileWorker::finish(const Box& cell, Answers& answers) {
     const Operation& operation = run_.operation;
-    Answers answers = first_answers();
     const bool is_one_point = cell.min == cell.max;
     std::vector<std::uint32_t> unsure;
     for (std::size_t row = first_target_; row < first_target_ + targets_; ++row) {
@@ -46,7 +57,6 @@ std::size_t TileWorker::compute(const Box& cell) {
                        [&] { widen(run_, catalog_, context_, capacity_ / 2, records_, unsure, answers); });
     run_.monitor.timed("tile", [&] { store(answers); });
     if (is_one_point) store_further_copies(cell, answers);
-    return 1;
 }
 
 /// Returns the cell's parts if it holds too much.

@@ -40,6 +40,7 @@ private:
     bool load(const Store& store, const Box& box, std::size_t most);
     bool load_neighbours(std::size_t most);
     Answers first_answers();
+    void finish(const Box& cell, Answers& answers);
     void store(const Answers& answers);
     void store_further_copies(const Box& cell, const Answers& answers);
 
