@@ -15,6 +15,7 @@ void check_laz_record_size(std::size_t size);
 /// The payload of the LASzip VLR.
 namespace laszip_vlr {
 constexpr Slot<std::uint16_t> compressor{0};
+constexpr Slot<std::uint16_t> coder{2};
 constexpr Slot<std::uint32_t> chunk_points{12};
 constexpr Slot<std::int64_t> trailing_records{16};  // an index that LAStools appended; else -1
 constexpr Slot<std::uint16_t> item_count{32};

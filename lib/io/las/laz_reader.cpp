@@ -53,6 +53,18 @@ Record with_known_versions(Record description) {
     return description;
 }
 
+/// LASzip refuses the others too, but leaks memory when it does.
+void require_known_coding(const Bytes& vlr) {
+    constexpr std::uint16_t first_layered_item = 10, wave_packet_item = 13;
+    bool known = laszip_vlr::coder.get(vlr) == 0;
+    for (std::size_t at = laszip_vlr::items_at; at < vlr.size(); at += sizeof(Item)) {
+        const auto [type, size, version] = load<Item>(&vlr[at]);
+        const int newest = type >= first_layered_item ? 4 : type == old_wave_packet_item ? 1 : 2;
+        known = known && version <= newest && (type != wave_packet_item || version >= 3);
+    }
+    if (!known) fail(ErrorCode::unsupported, "the LASzip VLR names a coding that LASzip 3.4 does not have");
+}
+
 LazLayout read_layout(const Metadata& las) {
     const Record* description = las.find(laszip_record);
     if (!description)
@@ -62,7 +74,9 @@ LazLayout read_layout(const Metadata& las) {
              las.format(), las.record_size());
     }
     check_laz_record_size(las.record_size());
-    return {las.format(), las.record_size(), with_known_versions(*description)};
+    LazLayout layout{las.format(), las.record_size(), with_known_versions(*description)};
+    require_known_coding(layout.description.payload);
+    return layout;
 }
 
 std::uint64_t find_table(const RegularFile& file, const Metadata& las) {

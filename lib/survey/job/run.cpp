@@ -139,6 +139,7 @@ void Run::plan_out_dir() {
 
 std::vector<Context> Run::open_devices() {
     std::vector<Context> opened;
+    opened.reserve(job.devices.size());
     const ContextOptions options{.memory_budget = job.memory_limit, .progress = monitor.progress()};
     for (const std::string& selector : job.devices) opened.emplace_back(find_device(selector), options);
     if (opened.empty()) opened.emplace_back(options);

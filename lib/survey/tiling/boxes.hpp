@@ -55,7 +55,8 @@ inline bool touch(const Box& one, const Box& other) {
 inline bool holds(const Box& box, const Box& inner) {
     bool inside = true;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        inside &= (inner.min[axis] >= box.min[axis]) & (inner.max[axis] <= box.max[axis]);
+        inside &= inner.min[axis] >= box.min[axis];
+        inside &= inner.max[axis] <= box.max[axis];
     }
     return inside;
 }

@@ -19,7 +19,7 @@ public:
 
     /// It holds all the input's points, as lengths, and never changes.
     [[nodiscard]] const Box& box(const Input& input) const { return entries_[input.number].box; }
-    [[nodiscard]] std::vector<const Input*> inputs_in(const Box& box) const;
+    [[nodiscard]] std::vector<const Input*> inputs_in(const Box& wanted) const;
 
     /// Reads the input if it has to. Null if it is bad. Several threads may call it.
     std::shared_ptr<const Store> store(const Input& input);

@@ -126,6 +126,18 @@ TEST_CASE("LAZ whose wave packets are labelled as laz-rs labels them is read") {
     CHECK(records_of(read_as("in.laz", bytes)) == file.records);
 }
 
+TEST_CASE("LAZ in an unknown coding is refused") {
+    for (const int format : {1, 4, 6, 9}) {
+        const std::string valid = compressed_by_laszip(LasFile::random(4, format, 10), 4);
+        const std::size_t coder = 375 + 54 + 2, last_version = get<std::uint32_t>(valid, 96) - 2;
+        for (const std::size_t at : {coder, last_version}) {
+            std::string bytes = valid;
+            put<std::uint16_t>(bytes, at, format < 6 ? 3 : 5);
+            check_error([&] { read_as("bad.laz", bytes); }, ErrorCode::unsupported, {"coding"});
+        }
+    }
+}
+
 TEST_CASE("LAZ whose counts are not those of its chunks is refused") {
     for (const int format : {1, 6}) {
         const std::string valid = compressed_by_laszip(LasFile::random(4, format, 10), 4);
