@@ -196,3 +196,20 @@ def test_sites_far_apart_keep_their_precision(way, gap):
     np.save("in.npy", points)
     run("density", "in.npy", *way, "-o", "out.npy")
     assert np.abs(np.load("out.npy") * nearest_distances(points, 10).sum(axis=1) - 1).max() < 1e-4
+
+
+@pytest.mark.parametrize("way", [[], ["--tile-points", 60_000]], ids=["whole", "tiled"])
+@pytest.mark.parametrize("sites", [slice(None), slice(0, 3000)], ids=["both", "smaller"])
+@pytest.mark.parametrize("command", ["distance", "knn"])
+def test_queries_of_sites_far_apart_keep_their_precision(way, sites, command):
+    random = np.random.default_rng(2)
+    before = random.random((10_000, 3)) * [1, 1, 0.01] + SITE
+    before[:3000, 1] += 500_000
+    after = (before + random.normal(0, 0.002, before.shape))[sites]
+    np.save("before.npy", before)
+    np.save("after.npy", after)
+    if command == "distance":
+        run(command, "after.npy", "--to", "before.npy", *way, "-o", "out.npy")
+    else:
+        run(command, "before.npy", "--queries", "after.npy", "-k", 1, *way, "--distances", "out.npy")
+    assert np.abs(np.load("out.npy").ravel() - KDTree(before).query(after)[0]).max() < 1e-6

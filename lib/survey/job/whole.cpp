@@ -35,15 +35,15 @@ public:
             question.queries =
                 std::exchange(question.points, joined(&Input::is_searched, references).scaled(scale));
         }
-        const bool may_blur = run_.operation.is_self() && may_be_too_wide(box_of_lengths());
+        const bool may_blur = may_be_too_wide(box_of_lengths());
         try {
             answers_ = answer(run_.operation, run_.contexts().front(), question, may_blur);
         } catch (const Error& error) {
             if (error.code() == ErrorCode::out_of_memory) return false;  // the device is the smaller
             throw;
         }
-        return !may_blur || !is_too_wide(run_.operation, question.points, std::exchange(answers_.reach, {}),
-                                         answers_.origin);
+        return !may_blur || !is_too_wide(run_.operation, targets_.scaled(scale),
+                                         std::exchange(answers_.reach, {}), answers_.origin);
     }
 
     void write() {
@@ -101,9 +101,9 @@ private:
 
     Box box_of_lengths() {
         Box box = no_box;
-        for (const Input* input : run_.targets()) {
-            if (input->extent.valid_points == 0) continue;
-            for (const Vector3& corner : {input->extent.box.min, input->extent.box.max})
+        for (const Input& input : run_.inputs) {
+            if (input.failed || input.extent.valid_points == 0) continue;
+            for (const Vector3& corner : {input.extent.box.min, input.extent.box.max})
                 grow(box, PointView(corner).scaled(run_.units.scale)[0]);
         }
         return box;
