@@ -8,11 +8,11 @@ namespace pointcl::detail {
 struct Access {
     template <class Handle>
     struct Hidden {
-        using Impl = typename Handle::Impl;
+        using Impl = Handle::Impl;
     };
 
     template <class Handle>
-    using Impl = typename Hidden<Handle>::Impl;
+    using Impl = Hidden<Handle>::Impl;
 
     template <class Handle>
     static const auto& impl(const Handle& handle) {

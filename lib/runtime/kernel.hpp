@@ -49,7 +49,7 @@ private:
     template <class T>
     void copy(const T& value) {
         size_ = sizeof(T);  // NOLINT(bugprone-sizeof-expression): a handle is a pointer
-        std::memcpy(bytes_.data(), &value, size_);
+        std::memcpy(bytes_.data(), static_cast<const void*>(&value), size_);
     }
 
     alignas(16) std::array<std::byte, 16> bytes_{};

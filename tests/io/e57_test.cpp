@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 #include <random>
 
 #include <fmt/core.h>
@@ -141,10 +142,10 @@ TEST_CASE("E57: scans with different prototypes share one set of fields") {
 
 TEST_CASE("E57: a large scan, read side by side or under a memory limit") {
     constexpr std::size_t points = 70'000;
-    Numbers xyz;
-    std::vector<std::int64_t> rows;
-    for (std::size_t i = 0; i < 3 * points; ++i) xyz.push_back(static_cast<double>(i));
-    for (std::size_t i = 0; i < points; ++i) rows.push_back(static_cast<std::int64_t>(i));
+    Numbers xyz(3 * points);
+    std::vector<std::int64_t> rows(points);
+    std::iota(xyz.begin(), xyz.end(), 0);
+    std::iota(rows.begin(), rows.end(), 0);
     const E57File file{
         {with(E57Scan::of(xyz), {e57_integers("rowIndex", rows, 0, points)})}, "", 60'001, true};
     for (const std::size_t limit : {0, 2 << 20}) {

@@ -57,11 +57,11 @@ TEST_CASE("a run can be cancelled at any report, and the context goes on") {
 
 TEST_CASE("threads share a context") {
     const Context context;
-    std::vector<std::future<std::string>> faults;
-    for (unsigned seed = 0; seed < 6; ++seed) {
-        faults.push_back(std::async(std::launch::async, [=] {
+    std::vector<std::future<std::string>> faults(6);
+    for (unsigned seed = 0; seed < faults.size(); ++seed) {
+        faults[seed] = std::async(std::launch::async, [=] {
             return knn_fault(reference::messy_cloud(4000, seed), {}, context, 200);
-        }));
+        });
     }
     for (auto& fault : faults) CHECK(fault.get() == "");
 }

@@ -6,8 +6,8 @@ namespace pointcl::test {
 
 TEST_CASE("a caller's queue and buffer go in, and a buffer comes out") {
     cl_device_id device = nullptr;
-    clGetCommandQueueInfo(interop::queue_of(shared_context()), CL_QUEUE_DEVICE, sizeof(void*), &device,
-                          nullptr);
+    clGetCommandQueueInfo(interop::queue_of(shared_context()), CL_QUEUE_DEVICE, sizeof(void*),
+                          static_cast<void*>(&device), nullptr);
     cl_context own = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     cl_command_queue queue = clCreateCommandQueue(own, device, 0, nullptr);
     Floats xyz{0, 0, 0, 2, 0, 0, 2, 4, 0};

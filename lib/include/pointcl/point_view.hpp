@@ -24,7 +24,7 @@ public:
     /// Rows: x, y and z are adjacent, as in an array of structs.
     template <Coordinate T>
     PointView(const T* xyz, std::size_t count, std::ptrdiff_t stride = 3 * sizeof(T))
-        : PointView(xyz, count ? xyz + 1 : xyz, count ? xyz + 2 : xyz, count, stride) {}
+        : PointView(xyz, xyz && count ? xyz + 1 : xyz, xyz && count ? xyz + 2 : xyz, count, stride) {}
 
     /// Columns: each axis has its own address.
     template <Coordinate T>

@@ -34,7 +34,7 @@ void warm_up(const Operation& operation, const Context& context) {
     try {
         ask_about(operation, context, PointView(xyz));
     } catch (const Error&) {
-        // If it matters, the real points will meet it too.
+        // Ignored: if it matters, the real points will meet it too.
     }
 }
 

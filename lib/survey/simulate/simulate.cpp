@@ -28,7 +28,7 @@ constexpr std::uint64_t points_per_revolution = 120'000;
 
 enum Stream : std::uint64_t { world_stream, pulse_stream, pilot_stream, dropout_stream };
 
-const SimulateOptions& checked(const SimulateOptions& options) {
+SimulateOptions checked(const SimulateOptions& options) {
     if (options.points > max_size) {
         fail(ErrorCode::invalid_argument, "simulate: {} points is more than the limit of {}", options.points,
              max_size);

@@ -15,7 +15,7 @@ template <class Flags>
 void keep_where(std::vector<Record>& records, const Flags& flags, bool wanted) {
     std::size_t kept = 0;
     for (std::size_t row = 0; row < records.size(); ++row) {
-        if (static_cast<bool>(flags[row]) == wanted) records[kept++] = records[row];
+        if ((flags[row] != typename Flags::value_type{}) == wanted) records[kept++] = records[row];
     }
     records.resize(kept);
 }
