@@ -53,8 +53,9 @@ INLINE ints distance_to(const Packet* packet, floats x, floats y, floats z) {
 // Hides each query from itself.
 INLINE void hide_self(ints* distances, const Packet* packet, uint leaf) {
     if (leaf != packet->first / LEAF_POINTS) return;
-    const ints own = LANE_NUMBERS + (int)(packet->first % LEAF_POINTS);
-    UNROLL for (int i = 0; i < LEAF_POINTS; ++i) distances[i] = own == i ? (ints)FAR : distances[i];
+    // Whole positions are compared: a remainder compiles to a switch on 3 bits, which Oclgrind misreads.
+    const ints own = LANE_NUMBERS + (int)packet->first;
+    UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) distances[i] = own == (int)(leaf * LEAF_POINTS + i) ? (ints)FAR : distances[i];
 }
 
 // The bound of an inclusive radius. It is widened by the rounding of the coordinates, so that points of a
