@@ -12,7 +12,9 @@ Quirks quirks_of(std::string_view platform, std::string_view device) {
     };
     constexpr std::array<Row, 3> table{{
         {"Oclgrind", "", {.emulator = true}},
-        {"rusticl", "llvmpipe", {.emulator = true, .prefers_one_lane = true, .cuts_long_loops = true}},
+        {"rusticl",
+         "llvmpipe",
+         {.emulator = true, .prefers_one_lane = true, .cuts_long_loops = true, .least_group = 16}},
         {"Intel(R) OpenCL", "", {.prefers_one_lane = true}},
     }};
     for (const Row& row : table) {

@@ -51,8 +51,8 @@ bool override_setting(Tuning& tuning, std::string_view pair) {
 }  // namespace
 
 Tuning choose_tuning(const Device& device, std::string_view overrides) {
-    const bool use_vectors =
-        device.kind() == DeviceKind::cpu && !detail::Access::impl(device)->quirks.prefers_one_lane;
+    const Quirks& quirks = detail::Access::impl(device)->quirks;
+    const bool use_vectors = device.kind() == DeviceKind::cpu && !quirks.prefers_one_lane;
     Tuning tuning = use_vectors ? cpu_layout : gpu_layout;
     std::istringstream pairs{std::string(overrides)};
     for (std::string pair; std::getline(pairs >> std::ws, pair, ',');) {
@@ -62,6 +62,8 @@ Tuning choose_tuning(const Device& device, std::string_view overrides) {
              "(a power of two up to 1024)",
              pair);
     }
+    tuning.group = std::max(tuning.group, quirks.least_group);
+    tuning.search_group = std::max(tuning.search_group, quirks.least_group);
     return tuning;
 }
 
