@@ -8,6 +8,7 @@ A program that we run needs its dependencies.
 
 import argparse
 import asyncio
+import os
 import shutil
 from pathlib import Path
 
@@ -33,3 +34,5 @@ if __name__ == "__main__":
     parser.add_argument("specs", nargs="+")
     arguments = parser.parse_args()
     asyncio.run(install(arguments.folder.resolve(), arguments.specs, arguments.with_dependencies))
+    # Rattler's threads cannot be stopped, and now and then crash an interpreter that is shutting down.
+    os._exit(0)
