@@ -4,7 +4,6 @@
 
 #include "core/fail.hpp"
 #include "io/las/columns.hpp"
-#include "io/las/grid.hpp"
 
 namespace pointcl::io::las {
 namespace {
@@ -185,13 +184,10 @@ const Record* Metadata::find(const RecordKind& kind) const {
 
 std::shared_ptr<const FormatDetails> Metadata::widened_for(const FormatDetails* other) const {
     const auto* las = dynamic_cast<const Metadata*>(other);
-    const auto grid_of = [](const Metadata& file) {
-        return Grid{header::scale.get(file.header), header::offset.get(file.header)};
-    };
-    if (las && grid_of(*this).includes(grid_of(*las))) return nullptr;
+    if (las && grid().includes(las->grid())) return nullptr;
     auto wider = std::make_shared<Metadata>(*this);
-    if (las && grid_of(*las).includes(grid_of(*this))) {
-        header::scale.set(wider->header, grid_of(*las).scale);
+    if (las && las->grid().includes(grid())) {
+        header::scale.set(wider->header, las->grid().scale);
     } else {
         wider->needs_new_grid = true;
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/format.hpp"
+#include "io/las/grid.hpp"
 #include "io/las/header.hpp"
 #include "io/regular_file.hpp"
 
@@ -55,6 +56,7 @@ struct Metadata : FormatDetails {
     [[nodiscard]] bool compressed() const { return header::format.get(header) & header::compression_bits; }
     [[nodiscard]] std::size_t record_size() const { return header::record_size.get(header); }
     [[nodiscard]] std::uint64_t points_start() const { return header::points_start.get(header); }
+    [[nodiscard]] Grid grid() const { return {header::scale.get(header), header::offset.get(header)}; }
     /// Where the first EVLR starts, or else the file ends.
     [[nodiscard]] std::uint64_t points_end(const RegularFile& file) const;
     [[nodiscard]] std::uint64_t count() const;

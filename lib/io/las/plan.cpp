@@ -232,7 +232,7 @@ Plan make_plan(const Cloud& first, const Extent& extent, bool only_batch, const 
         drop_indexes(las, options.warn);
         old_extras = read_extras(las, [](const std::string& /*the reader gave it*/) {});
         packing.format = las.format();
-        packing.grid = {header::scale.get(las.header), header::offset.get(las.header)};
+        packing.grid = las.grid();
         for (const Column& column : standard_columns(packing.format)) {
             if (const auto mapping = map_by_name(column, first)) packing.mappings.push_back(*mapping);
         }

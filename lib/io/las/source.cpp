@@ -90,7 +90,7 @@ public:
     }
 
     void read_more(Cloud& cloud, std::size_t max_points) override {
-        const Grid grid{header::scale.get(las_->header), header::offset.get(las_->header)};
+        const Grid grid = las_->grid();
         const std::size_t record_size = las_->record_size();
         std::size_t wanted = std::min<std::uint64_t>(max_points, las_->count() - done_);
         while (wanted > 0) {

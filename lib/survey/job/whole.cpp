@@ -102,11 +102,9 @@ private:
     Box box_of_lengths() {
         Box box = no_box;
         for (const Input& input : run_.inputs) {
-            if (input.failed || input.extent.valid_points == 0) continue;
-            for (const Vector3& corner : {input.extent.box.min, input.extent.box.max})
-                grow(box, PointView(corner).scaled(run_.units.scale)[0]);
+            if (!input.failed && input.extent.valid_points > 0) grow(box, input.extent.box);
         }
-        return box;
+        return scaled(box, run_.units.scale);
     }
 
     /// A stated count is believed only as far as the file's size can back it. Room that stays unused costs

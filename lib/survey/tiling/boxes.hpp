@@ -38,6 +38,11 @@ inline Box padded(Box box, double margin) {
     return box;
 }
 
+inline Box scaled(Box box, const Vector3& scale) {
+    for (std::size_t axis = 0; axis < 3; ++axis) box.min[axis] *= scale[axis], box.max[axis] *= scale[axis];
+    return box;
+}
+
 /// The same plan, at all heights.
 inline Box column_of(Box box) {
     box.min[2] = -infinity, box.max[2] = infinity;

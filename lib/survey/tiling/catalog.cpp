@@ -27,10 +27,7 @@ Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points)
     for (Input& input : run.inputs) {
         Entry& entry = entries_[input.number];
         if (entry.is_stated) {
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                entry.box.min[axis] *= run.units.scale[axis];
-                entry.box.max[axis] *= run.units.scale[axis];
-            }
+            entry.box = scaled(entry.box, run.units.scale);
         } else if (const auto measured = store(input)) {
             entry.box = measured->box();
         }
