@@ -5,26 +5,7 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp DOC "Headers of UTF8-C
 
 pointcl_embed_font(${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
 
-file(GLOB job_sources CONFIGURE_DEPENDS job/*.cpp tiling/*.cpp)
-pointcl_library(pointcl_survey survey
-  ${job_sources}
-  picture/canvas.cpp
-  picture/colour_scale.cpp
-  picture/dots.cpp
-  picture/frame.cpp
-  picture/inks.cpp
-  picture/page.cpp
-  picture/picture.cpp
-  picture/pixel_means.cpp
-  picture/text.cpp
-  picture/ticks.cpp
-  simulate/echoes.cpp
-  simulate/objects.cpp
-  simulate/ray_caster.cpp
-  simulate/scanners.cpp
-  simulate/scenes.cpp
-  simulate/shapes.cpp
-  simulate/simulate.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
 target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(pointcl_survey PUBLIC pointcl::pointcl pointcl::io PRIVATE PNG::PNG PkgConfig::xxhash)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -19,6 +20,13 @@ enum class Palette {
     colour_blind,  ///< Red, yellow, blue.
 };
 
+enum class Projection {
+    top,       ///< The plan: x across, y up.
+    front,     ///< x across, z up.
+    side,      ///< y across, z up.
+    panorama,  ///< All around the scanner: bearing across, elevation up.
+};
+
 /// Text is UTF-8; other bytes show as a replacement mark.
 struct PictureOptions {
     std::string title;          ///< Such as the file's name.
@@ -28,9 +36,11 @@ struct PictureOptions {
     Palette palette = Palette::red_green;
     io::Units units;          ///< How coordinates become lengths, for the scale bar.
     std::size_t size = 1200;  ///< Pixels along the map's longer side, from 400 to 8000.
+    Projection projection = Projection::top;
+    std::optional<Vector3> scanner;  ///< Where it stood, in the points' coordinates. A panorama needs it.
 };
 
-/// A plan view with a legend, drawn batch by batch in bounded memory. Pass points as the file stores them,
+/// A picture with a legend, drawn batch by batch in bounded memory. Pass points as the file stores them,
 /// not scaled to metres: the axes show these numbers.
 class POINTCL_API Picture {
 public:

@@ -15,11 +15,19 @@
 /// the same answers. See docs/surveys.md.
 namespace pointcl::survey {
 
+/// For an .html output: the viewer with the points inside it. See docs/viewer.md.
+struct PageOptions {
+    std::size_t max_points = 2'000'000;  ///< A larger cloud is thinned evenly. At most 20 million.
+    std::string colour_by;               ///< The field that shows first; by default the job's result.
+    /// The input's fields that go into the page; by default all that keep it small enough to mail.
+    std::vector<std::string> fields;
+};
+
 struct Job {
     /// One survey: a point's neighbours may lie in any of these files.
     std::vector<std::filesystem::path> inputs;
-    /// Each gets all the inputs, end to end: a point file with new fields, the bare result as .npy, or a
-    /// .png.
+    /// Each gets all the inputs, end to end: a point file with new fields, the bare result as .npy, a
+    /// .png, or an .html page.
     std::vector<std::filesystem::path> outputs;
     /// Gets a point file for each input. Those that an earlier run finished are skipped, and a bad input
     /// is listed in the report instead of thrown.
@@ -33,7 +41,8 @@ struct Job {
     /// The job sets the callbacks, limits, bounds and captions in these three.
     io::ReadOptions read;
     io::WriteOptions write;
-    PictureOptions picture;
+    PictureOptions picture;  ///< Its palette and scanner serve a page too.
+    PageOptions page;
 
     /// Selectors for find_device; by default the best device. Several share the tiles.
     std::vector<std::string> devices;
@@ -92,7 +101,11 @@ POINTCL_API Report radius_outliers(const Job& job, const RadiusOutlierOptions& o
 /// The distance from each input point to the nearest point of the reference files.
 POINTCL_API Report nearest_distances(const Job& job, const std::vector<std::filesystem::path>& references);
 
-POINTCL_API Report voxel_thin(const Job& job, double voxel_size);
+/// `regions` is a GeoJSON file of regions of relevance, inside which every point is kept.
+POINTCL_API Report voxel_thin(const Job& job, double voxel_size, const std::filesystem::path& regions = {});
+
+/// Writes the inputs as they are to the job's .html outputs. It needs no device.
+POINTCL_API Report view(const Job& job);
 
 struct KnnFiles {
     std::filesystem::path queries;    ///< By default the input's own points.

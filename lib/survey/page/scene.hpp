@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include <pointcl/survey.hpp>
+
+#include "survey/page/thinner.hpp"
+
+/// What the viewer shows, as one JSON document. docs/viewer.md gives its format.
+namespace pointcl::survey {
+
+struct Measure {
+    std::string label;  ///< Such as "Density (k = 10)".
+    std::string unit;
+    bool high_is_thin = false;
+    std::optional<double> required;  ///< Where the threshold starts.
+};
+
+struct SceneNotes {
+    std::string title;
+    io::Units units;
+    Palette palette = Palette::red_green;
+    std::optional<Vector3> scanner;
+    std::uint64_t points = 0;  ///< Before thinning.
+    std::uint64_t valid_points = 0;
+    std::string colour_by;  ///< A field, which is never left out; "z"; or empty for the best at hand.
+    bool keep_all_fields = false;
+    /// By field. pointcl's own results are recognised by their names without this.
+    std::map<std::string, Measure> measures;
+    std::string regions = "null";  ///< JSON, from regions_json.
+    std::string verdict = "null";  ///< JSON, from verdict_json.
+};
+
+/// It holds no "<", so it can stand in a script element. Fields that it leaves out are warned of.
+std::string scene_json(const Thinner::Thinned& shown, const SceneNotes& notes, const io::Warn& warn = {});
+
+/// The viewer as one file. Without a scene it is the live page, which asks its server.
+std::string viewer_html(std::string_view scene = {});
+
+}  // namespace pointcl::survey
