@@ -45,7 +45,8 @@ install_pdal() {
 install_build_dependencies() {
     install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
-        libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core
+        libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
+        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev
     if [[ $(apt-cache policy liblaszip-dev 2>/dev/null) =~ Candidate:\ [0-9] ]]; then
         install_debian liblaszip-dev
     else
