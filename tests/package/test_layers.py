@@ -13,11 +13,11 @@ MAY_USE = {
     "survey": {"core", "runtime", "primitives", "spatial", "io"},
 }
 PUBLIC_HEADERS = {
-    "core": "cloud data_type error export point_view progress",
+    "core": "cloud data_type error export point_view pose progress",
     "runtime": "array context device interop",
     "primitives": "sort",
-    "spatial": "density distance index knn morton normals outliers pointcl points radius thin",
-    "io": "io",
+    "spatial": "align density distance index knn morton normals outliers pointcl points radius thin",
+    "io": "io pose_file",
     "survey": "coverage picture simulate survey",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
