@@ -1,5 +1,6 @@
 add_subdirectory(core)
 
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -12,9 +13,9 @@ add_custom_command(OUTPUT kernel_files.cpp
   COMMENT "Embedding the kernels"
   VERBATIM)
 
-file(GLOB compute_sources CONFIGURE_DEPENDS runtime/*.cpp primitives/*.cpp spatial/*.cpp)
+file(GLOB compute_sources CONFIGURE_DEPENDS runtime/*.cpp primitives/*.cpp spatial/*.cpp spatial/align/*.cpp)
 pointcl_library(pointcl pointcl ${compute_sources} kernel_files.cpp)
-target_link_libraries(pointcl PUBLIC pointcl::core PRIVATE OpenCL::OpenCL PkgConfig::xxhash)
+target_link_libraries(pointcl PUBLIC pointcl::core PRIVATE Eigen3::Eigen OpenCL::OpenCL PkgConfig::xxhash)
 
 add_subdirectory(io)
 add_subdirectory(survey)

@@ -15,8 +15,8 @@ struct PoseFileOptions {
     Warn warn;  ///< Told, for one, when the rotation has too few digits for an anchor so far out.
 };
 
-/// Reads one pose from a text file: a 4x4 or 3x4 matrix, "x y z qx qy qz qw", or "x y z". A matrix that
-/// scales, shears or mirrors is an error. See docs/alignment.md.
+/// Reads one pose from a text file: a 4x4 or 3x4 matrix, named columns "x y z qx qy qz qw", or "x y z". A
+/// matrix that is transposed, scales, shears or mirrors is an error. See docs/alignment.md.
 POINTCL_API Pose read_pose(const std::filesystem::path& path, const PoseFileOptions& options = {});
 
 }  // namespace pointcl::io

@@ -78,18 +78,15 @@ Pose read_pose(pugi::xml_node node) {
     const auto part = [&](const char* group, const char* name) {
         return value_of(node.child(group).child(name));
     };
-    Pose pose{.origin = {part("translation", "x"), part("translation", "y"), part("translation", "z")}};
-    const double w = part("rotation", "w");
-    const double x = part("rotation", "x");
-    const double y = part("rotation", "y");
-    const double z = part("rotation", "z");
-    const double norm = w * w + x * x + y * y + z * z;
-    if (norm == 0) return pose;  // no rotation is given
-    const double s = 2 / norm;
-    pose.axes = {{{1 - s * (y * y + z * z), s * (x * y + w * z), s * (x * z - w * y)},
-                  {s * (x * y - w * z), 1 - s * (x * x + z * z), s * (y * z + w * x)},
-                  {s * (x * z + w * y), s * (y * z - w * x), 1 - s * (x * x + y * y)}}};
-    return pose;
+    const Vector3 translation{part("translation", "x"), part("translation", "y"), part("translation", "z")};
+    const std::array turn{part("rotation", "x"), part("rotation", "y"), part("rotation", "z"),
+                          part("rotation", "w")};
+    if (turn == std::array<double, 4>{}) return {.translation = translation};  // no rotation is given
+    try {
+        return Pose::from_quaternion(turn, translation);
+    } catch (const Error& error) {
+        fail(ErrorCode::invalid_data, "a scan's pose is damaged: {}", error.what());
+    }
 }
 
 Stream read_stream(pugi::xml_node node, const std::string& name) {

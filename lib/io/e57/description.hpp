@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
+#include <pointcl/pose.hpp>
+
 #include "io/e57/pages.hpp"
 #include "io/memory_limit.hpp"
-#include "io/pose.hpp"
 
 namespace pointcl::io::e57 {
 

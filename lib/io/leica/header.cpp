@@ -62,9 +62,11 @@ Header take_header(InputFile& input, const Numbers& numbers, bool ptx) {
         header.count *= header.rows;
         // The matrix alone places the points; it differs from these four under a user's coordinate system.
         for (int i = 0; i < 4; ++i) lines.take_vector("the scanner's position or axis, of 3 numbers");
-        for (Vector3& axis : header.pose.axes)
-            axis = lines.take_vector("a matrix row of 3 numbers and a 0", 0);
-        header.pose.origin = lines.take_vector("a matrix row of 3 numbers and a 1", 1);
+        for (std::size_t column = 0; column < 3; ++column) {
+            const Vector3 axis = lines.take_vector("a matrix row of 3 numbers and a 0", 0);
+            for (std::size_t row = 0; row < 3; ++row) header.pose.rotation[row][column] = axis[row];
+        }
+        header.pose.translation = lines.take_vector("a matrix row of 3 numbers and a 1", 1);
     }
     constexpr std::size_t shortest_point = std::string_view("1 2 3").size();
     input.require_room(header.count, shortest_point, "points");

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <pointcl/pose.hpp>
+
 #include "io/leica/numbers.hpp"
-#include "io/pose.hpp"
 
 namespace pointcl::io::leica {
 
