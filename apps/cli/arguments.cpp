@@ -7,7 +7,7 @@ namespace cli {
 namespace {
 
 constexpr const char* value_outputs =
-    "A point file with the new field, a .png map, or the bare values as .npy";
+    "A point file with the new field, an .html page, a .png map, or the bare values as .npy";
 
 void add_simulate(CLI::App& app, Arguments& arguments) {
     using pointcl::survey::Scene;
@@ -72,15 +72,10 @@ void add_normals(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, arguments, normals_command, "normals", "Estimate surface normals and curvature");
     add_survey(command, arguments.job,
-               "A point file with the new fields, a .png map of curvature, or [N, 4] as .npy");
+               "A point file with the new fields, an .html page, a .png map of curvature, or [N, 4] as .npy");
     add_k(command, arguments.normals.k);
-    command
-        .add_option_function<pointcl::Vector3>(
-            "--viewpoint",
-            [&arguments](const pointcl::Vector3& point) { arguments.normals.viewpoint = point; },
-            "Turn the normals towards this point, in the file's coordinates, rather than up")
-        ->delimiter(',')
-        ->type_name("X Y Z");
+    add_position(command, "--viewpoint", arguments.normals.viewpoint,
+                 "Turn the normals towards this point, in the file's coordinates, rather than up");
     add_method(command, arguments.normals.method);
     add_picture(command, arguments.job);
 }
@@ -89,7 +84,8 @@ void add_outliers(CLI::App& app, Arguments& arguments) {
     using enum pointcl::survey::OutlierAction;
     CLI::App& command =
         add_command(app, arguments, outliers_command, "outliers", "Mark or remove isolated points");
-    add_survey(command, arguments.job, "A point file, or the bare marks as .npy");
+    add_survey(command, arguments.job, "A point file, an .html page, or the bare marks as .npy");
+    add_page(command, arguments.job);
     CLI::Option* k = add_k(command, arguments.statistical.k);
     CLI::Option* multiplier =
         command
@@ -123,8 +119,20 @@ void add_distance(CLI::App& app, Arguments& arguments) {
 
 void add_thin(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, thin_command, "thin", "Keep one point in each voxel");
-    add_survey(command, arguments.job, "A point file");
+    add_survey(command, arguments.job, "A point file or an .html page");
     command.add_option("--voxel", arguments.voxel_size, "A voxel's side")->required();
+    add_page(command, arguments.job);
+}
+
+void add_view(CLI::App& app, Arguments& arguments) {
+    CLI::App& command =
+        add_command(app, arguments, view_command, "view", "Write a page that shows the points in 3D");
+    add_inputs(command, arguments.job);
+    add_paths(command, "-o,--output", arguments.job.outputs, "The .html file")->required();
+    command.add_option("--field", arguments.job.page.colour_by, "The field that colours the points at first");
+    add_page(command, arguments.job);
+    add_unit(command, arguments.job);
+    add_reading(command, arguments.job);
 }
 
 }  // namespace
@@ -135,6 +143,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     app.require_subcommand(0, 1);
 
     add_density(app, arguments);
+    add_view(app, arguments);
     add_knn(app, arguments);
     add_normals(app, arguments);
     add_outliers(app, arguments);

@@ -9,6 +9,7 @@ void info_command(Run& run);
 void convert_command(Run& run);
 void simulate_command(Run& run);
 void density_command(Run& run);
+void view_command(Run& run);
 void knn_command(Run& run);
 void normals_command(Run& run);
 void outliers_command(Run& run);

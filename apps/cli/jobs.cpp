@@ -83,6 +83,12 @@ void density_command(Run& run) {
     report_work(run, report);
 }
 
+void view_command(Run& run) {
+    const survey::Report report = survey::view(run.job());
+    report_points(run, report);
+    report_work(run, report);
+}
+
 void knn_command(Run& run) {
     const survey::Report report = survey::knn(run.job(), run.arguments.knn_files, run.arguments.knn);
     report_points(run, report);

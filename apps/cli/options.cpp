@@ -69,6 +69,15 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), co
     return command;
 }
 
+CLI::Option* add_position(CLI::App& command, const std::string& flag,
+                          std::optional<pointcl::Vector3>& position, const std::string& help) {
+    return command
+        .add_option_function<pointcl::Vector3>(
+            flag, [&position](const pointcl::Vector3& point) { position = point; }, help)
+        ->delimiter(',')
+        ->type_name("X Y Z");
+}
+
 CLI::Option* add_k(CLI::App& command, int& k) {
     return command.add_option("-k", k, "Neighbours of each point")
         ->check(CLI::Range(1, pointcl::max_k))
@@ -102,12 +111,16 @@ void add_writing(CLI::App& command, Job& job) {
     command.add_flag("--ascii", job.write.ascii, "Write PLY and PCD as text")->group("Files");
 }
 
-void add_measuring(CLI::App& command, Job& job) {
+void add_unit(CLI::App& command, Job& job) {
     command
         .add_option(
             "--unit", job.unit,
             "The coordinates' unit, in place of the file's: m, cm, mm, ft, us-ft, or two such as m,ft")
         ->group("Files");
+}
+
+void add_measuring(CLI::App& command, Job& job) {
+    add_unit(command, job);
     add_reading(command, job);
     command
         .add_option("--temp-dir", job.temp_dir,
@@ -121,10 +134,14 @@ void add_measuring(CLI::App& command, Job& job) {
         ->group("General");
 }
 
-void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
+void add_inputs(CLI::App& command, Job& job) {
     command.add_option("IN", job.inputs, "Point files; several are one survey")
         ->required()
         ->type_name("FILE");
+}
+
+void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
+    add_inputs(command, job);
     add_paths(command, "-o,--output", job.outputs, output_help + "; may be repeated");
     command
         .add_option("--out-dir", job.out_dir,
@@ -137,15 +154,37 @@ void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
     add_writing(command, job);
 }
 
-void add_picture(CLI::App& command, Job& job) {
+void add_page(CLI::App& command, Job& job) {
     using enum pointcl::survey::Palette;
     add_choice(command, "--palette", job.picture.palette,
-               {{"red-green", red_green}, {"colour-blind", colour_blind}}, "The map's colours")
-        ->group("Picture");
+               {{"red-green", red_green}, {"colour-blind", colour_blind}}, "The colours")
+        ->group("Pages and pictures");
+    add_position(command, "--scanner", job.picture.scanner,
+                 "Where the scanner stood, in the file's coordinates")
+        ->group("Pages and pictures");
+    command.add_option("--max-points", job.page.max_points, "A page of a larger cloud is thinned evenly")
+        ->check(CLI::PositiveNumber.description(""))
+        ->capture_default_str()
+        ->group("Pages and pictures");
+    command
+        .add_option("--fields", job.page.fields,
+                    "The input's fields that a page holds; by default all that fit")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->group("Pages and pictures");
+}
+
+void add_picture(CLI::App& command, Job& job) {
+    using enum pointcl::survey::Projection;
+    add_page(command, job);
+    add_choice(command, "--view", job.picture.projection,
+               {{"top", top}, {"front", front}, {"side", side}, {"panorama", panorama}},
+               "What a .png shows; a panorama needs --scanner")
+        ->group("Pages and pictures");
     command.add_option("--picture-size", job.picture.size, "Pixels along the map's longer side")
         ->check(CLI::Range(400, 8000))
         ->capture_default_str()
-        ->group("Picture");
+        ->group("Pages and pictures");
 }
 
 }  // namespace cli

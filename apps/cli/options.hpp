@@ -33,14 +33,21 @@ CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<P
 CLI::App& add_command(CLI::App& app, Arguments& arguments, void (*run)(Run&), const std::string& name,
                       const std::string& help);
 
+CLI::Option* add_position(CLI::App& command, const std::string& flag,
+                          std::optional<pointcl::Vector3>& position, const std::string& help);
 CLI::Option* add_k(CLI::App& command, int& k);
 void add_method(CLI::App& command, pointcl::SearchMethod& method);
 void add_reading(CLI::App& command, pointcl::survey::Job& job);
 void add_writing(CLI::App& command, pointcl::survey::Job& job);
+void add_inputs(CLI::App& command, pointcl::survey::Job& job);
+void add_unit(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that measures lengths.
 void add_measuring(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that takes a survey of several files, and writes its points again.
 void add_survey(CLI::App& command, pointcl::survey::Job& job, const std::string& output_help);
+/// For a command that can write an .html page.
+void add_page(CLI::App& command, pointcl::survey::Job& job);
+/// For one that can draw a .png as well.
 void add_picture(CLI::App& command, pointcl::survey::Job& job);
 
 }  // namespace cli

@@ -43,8 +43,8 @@ std::size_t Run::batch_points(const pointcl::Cloud& earlier) const {
 }
 
 void Run::report_device(const std::string& name, const std::vector<pointcl::StageTime>& timings) {
-    json["device"] = name;
-    say("device", "{}", name);
+    json["device"] = name.empty() ? Json() : Json(name);
+    if (!name.empty()) say("device", "{}", name);
     for (const auto& [stage, seconds] : timings) seconds_[stage] += seconds;
 }
 

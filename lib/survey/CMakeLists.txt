@@ -12,8 +12,16 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 pointcl_embed_font(${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
 
+file(GLOB viewer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/apps/viewer/*)
+add_custom_command(OUTPUT viewer_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/apps/viewer -DOUTPUT=viewer_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedViewer.cmake
+  DEPENDS ${viewer} ${PROJECT_SOURCE_DIR}/cmake/EmbedViewer.cmake
+  COMMENT "Embedding the viewer"
+  VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp)
+pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp viewer_files.cpp)
 target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${GEOTIFF_INCLUDE_DIR})
 target_link_libraries(pointcl_survey PUBLIC pointcl::pointcl pointcl::io PRIVATE
   PNG::PNG PkgConfig::xxhash PkgConfig::isal PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto

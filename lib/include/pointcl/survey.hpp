@@ -17,7 +17,7 @@ namespace pointcl::survey {
 
 /// For an .html output: the viewer with the points inside it. See docs/viewer.md.
 struct PageOptions {
-    std::size_t max_points = 2'000'000;  ///< A larger cloud is thinned evenly. At most 20 million.
+    std::size_t max_points = 2'000'000;  ///< A larger cloud is thinned evenly. From 100 to 20 million.
     std::string colour_by;               ///< The field that shows first; by default the job's result.
     /// The input's fields that go into the page; by default all that keep it small enough to mail.
     std::vector<std::string> fields;

@@ -25,8 +25,11 @@ std::size_t machine_memory() {
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Job& job, const Operation& operation, bool has_picture)
-    : job_(job), operation_(operation), limit_(job.memory_limit ? job.memory_limit : machine_memory() / 2) {
+MemoryPlan::MemoryPlan(const Job& job, const Operation& operation, bool has_picture, bool has_page)
+    : job_(job),
+      operation_(operation),
+      limit_(job.memory_limit ? job.memory_limit : machine_memory() / 2),
+      has_page_(has_page) {
     if (!has_picture) return;
     constexpr std::size_t bytes_per_pixel = 22;
     picture_bytes_ = bytes_per_pixel * job.picture.size * job.picture.size;
@@ -54,9 +57,18 @@ std::size_t MemoryPlan::batch_bytes() const {
     return std::clamp(limit_ / 12, mebibyte, 128 * mebibyte);
 }
 
+std::size_t MemoryPlan::gathered_bytes() const {
+    const std::size_t free = limit_ - std::min(limit_, fixed_bytes + picture_bytes_);
+    return std::max(free / (has_page_ && operation_.conclude ? 4 : 2), mebibyte);
+}
+
 std::size_t MemoryPlan::whole_bytes() const {
+    constexpr std::size_t usual_page_bytes_per_point = 400;
+    const std::size_t page = has_page_ ? job_.page.max_points * usual_page_bytes_per_point : 0;
+    const std::size_t gathered =
+        std::min(page, gathered_bytes()) + (operation_.conclude ? gathered_bytes() / 2 : 0);
     const std::size_t usable = limit_ / 10 * 8;
-    return usable - std::min(usable, fixed_bytes + picture_bytes_);
+    return usable - std::min(usable, fixed_bytes + picture_bytes_ + gathered);
 }
 
 std::size_t MemoryPlan::search_bytes_per_point() const {

@@ -7,14 +7,17 @@ namespace pointcl::survey {
 /// How a job shares out its memory limit.
 class MemoryPlan {
 public:
-    /// `has_picture` says whether the job draws one. Throws if that alone is too much.
-    MemoryPlan(const Job& job, const Operation& operation, bool has_picture);
+    /// Throws if a picture alone is too much.
+    MemoryPlan(const Job& job, const Operation& operation, bool has_picture, bool has_page);
 
     /// For each reader and each writer, beside its batch; 0 if the job sets no limit.
     [[nodiscard]] std::size_t reader_bytes() const;
     [[nodiscard]] std::size_t writer_bytes() const;
     /// For the batches of one pass over a file.
     [[nodiscard]] std::size_t batch_bytes() const;
+
+    /// For the points of a page, and again for what a verdict gathers.
+    [[nodiscard]] std::size_t gathered_bytes() const;
 
     /// For the points of a job that is held whole.
     [[nodiscard]] std::size_t whole_bytes() const;
@@ -31,6 +34,7 @@ private:
     const Operation& operation_;
     std::size_t limit_;
     std::size_t picture_bytes_ = 0;
+    bool has_page_;
 };
 
 }  // namespace pointcl::survey

@@ -42,11 +42,14 @@ struct Moments {
     void add(const Moments& other);
 };
 
+class Run;
+
 /// All that a job needs to know about what it computes.
 struct Operation {
     std::string signature;         ///< Differs between operations whose outputs differ.
     std::vector<Path> references;  ///< If any, they are searched in place of the inputs.
 
+    bool needs_device = true;
     Scope scope = Scope::nearest;
     std::size_t k = 0;
     double length = 0;
@@ -64,6 +67,10 @@ struct Operation {
     /// Turns the columns into what users get, if that differs.
     std::function<Columns(const Columns&, const Moments&)> present;
     bool needs_moments = false;  ///< Of the first column, over the whole survey.
+    /// Sees, and may change, what `present` gave. It gets batches in order, with the files' own coordinates.
+    std::function<void(Run&, const PointView&, Columns&)> revise;
+    /// Follows the last batch of the whole survey, before any page is written.
+    std::function<void(Run&)> conclude;
     Effect effect = Effect::add_fields;
     /// Empty, or the column that each output gets as a table.
     std::vector<std::size_t> tables;

@@ -17,6 +17,30 @@ bool is_picture(const Path& path) {
     return io::lower_case(path.extension().string()) == ".png";
 }
 
+bool is_page(const Path& path) {
+    const std::string extension = io::lower_case(path.extension().string());
+    return extension == ".html" || extension == ".htm";
+}
+
+std::string title_of(Run& run) {
+    const std::vector<Input*> targets = run.targets();
+    const std::string first = targets.front()->path.filename().string();
+    return targets.size() > 1 ? fmt::format("{} and {} more", first, targets.size() - 1) : first;
+}
+
+/// Says what the page's points hold. It comes before the first of them.
+void describe_page(Run& run, const Columns& fields) {
+    const Operation& operation = run.operation;
+    SceneNotes& notes = run.page->notes;
+    notes.units = run.units;
+    if (operation.effect == Effect::classify_flagged) notes.colour_by = "classification";
+    if (operation.effect != Effect::add_fields) return;
+    notes.colour_by = fields.back().name;
+    if (operation.has_picture)
+        notes.measures[notes.colour_by] = {operation.description, unit_of_results(run),
+                                           operation.high_is_thin};
+}
+
 /// Beside an out_dir, the job's format is that folder's.
 std::string format_for(const Job& job, const Path& path) {
     return job.out_dir.empty() || !path.has_extension() ? job.write.format : "";
@@ -106,7 +130,7 @@ Outputs::Outputs(Run& run, const std::vector<Input*>& inputs) : run_(run), is_fo
     const std::vector<std::size_t>& tables = run.operation.tables;
     for (std::size_t i = 0; i < run.job.outputs.size(); ++i) {
         const Path& path = run.job.outputs[i];
-        if (is_picture(path)) continue;
+        if (is_picture(path) || is_page(path)) continue;
         open(path, format_for(run.job, path), tables.empty() ? std::nullopt : std::optional(tables[i]), rows,
              extent.box);
     }
@@ -183,13 +207,15 @@ void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Output
     for (Outputs* outputs : {&joined, &own}) outputs->add_results(fields);
     if (!run.needs_fields()) return;
     warn_of_lost_fields(run, batch, fields);
+    if (run.page) describe_page(run, fields);
     apply(run.operation.effect, batch, std::move(fields));
+    add_to_page(run, batch);
     for (Outputs* outputs : {&own, &joined}) outputs->add_points(batch);  // the second changes the CRS
 }
 
 bool check_outputs(Run& run) {
     std::set<Path> places;
-    bool has_point_file = false;
+    bool needs_fields = false;
     const auto check = [&](const Path& path, const std::string& format) {
         if (!places.insert(place_of(path)).second) {
             fail(ErrorCode::invalid_argument, "two results would go to {}", path.string());
@@ -197,17 +223,19 @@ bool check_outputs(Run& run) {
         if (is_picture(path) && !run.operation.has_picture) {
             fail(ErrorCode::invalid_argument, "{}: this result has no picture", path.string());
         }
-        if (is_picture(path) || is_table(run.operation, path, format)) {
+        if (is_picture(path) || is_page(path) || is_table(run.operation, path, format)) {
+            needs_fields |= is_page(path);
             std::ignore = io::OutputFile(path);
         } else {
             io::check_writable(path, {.format = format});
-            has_point_file = true;
+            needs_fields = true;
         }
     };
     for (const Path& path : run.job.outputs) check(path, format_for(run.job, path));
     for (const Input* input : run.targets()) {
-        if (is_picture(input->output))
-            fail(ErrorCode::invalid_argument, "a folder gets point files; name a picture as an output");
+        if (is_picture(input->output) || is_page(input->output))
+            fail(ErrorCode::invalid_argument,
+                 "a folder gets point files; name a picture or a page as an output");
         try {
             if (!input->output.empty()) check(input->output, run.job.write.format);
         } catch (const Error& error) {
@@ -217,7 +245,7 @@ bool check_outputs(Run& run) {
                  error.what());
         }
     }
-    return has_point_file;
+    return needs_fields;
 }
 
 Columns presented(const Run& run, Columns columns, const Moments& moments) {
@@ -237,15 +265,44 @@ std::vector<Path> picture_paths(const Job& job) {
 }
 
 PictureOptions picture_options(Run& run) {
-    const std::vector<Input*> targets = run.targets();
     PictureOptions options = run.job.picture;
-    options.title = targets.front()->path.filename().string();
-    if (targets.size() > 1) options.title += fmt::format(" and {} more", targets.size() - 1);
+    options.title = title_of(run);
     options.quantity = run.operation.description;
     options.unit = unit_of_results(run);
     options.high_is_thin = run.operation.high_is_thin;
     options.units = run.units;
     return options;
+}
+
+std::vector<Path> page_paths(const Job& job) {
+    std::vector<Path> paths;
+    std::ranges::copy_if(job.outputs, std::back_inserter(paths), is_page);
+    return paths;
+}
+
+void add_to_page(Run& run, const Cloud& batch) {
+    if (!run.page) return;
+    run.monitor.timed("page", [&] { run.page->add(batch); });
+    if (run.job.inputs.size() == 1) run.page->require_fields();
+}
+
+void write_pages(Run& run) {
+    if (!run.page) return;
+    run.page->notes.title = title_of(run);
+    run.page->notes.palette = run.job.picture.palette;
+    run.page->notes.scanner = run.job.picture.scanner;
+    const std::string html = run.monitor.timed("page", [&] { return run.page->html(run.monitor.warn()); });
+    run.monitor.advance();
+    for (const Path& path : page_paths(run.job)) {
+        run.monitor.timed("write", [&] { write_text(path, html); });
+        run.report.outputs.push_back(path);
+    }
+}
+
+void write_text(const Path& path, std::string_view text) {
+    io::OutputFile file(path);
+    file.append(std::as_bytes(std::span(text)));
+    file.commit();
 }
 
 Path place_of(const Path& path) {

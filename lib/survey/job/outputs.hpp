@@ -4,7 +4,7 @@
 
 namespace pointcl::survey {
 
-/// Point files and arrays that get the results of some inputs, end to end. Pictures are drawn apart.
+/// Point files and arrays that get the results of some inputs, end to end. Pictures and pages are made apart.
 class Outputs {
 public:
     /// The job's own outputs, for inputs that have been read through. If one of its files has failed, there
@@ -39,7 +39,7 @@ private:
 /// Gives a batch and its results to the job's outputs and to its input's own. It changes the batch.
 void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own);
 
-/// Throws for outputs that cannot be written. Returns whether any is a point file.
+/// Throws for outputs that cannot be written. Returns whether any needs the inputs' fields.
 bool check_outputs(Run& run);
 
 /// The fields that users get from an operation's columns.
@@ -48,6 +48,12 @@ std::string unit_of_results(const Run& run);
 
 std::vector<Path> picture_paths(const Job& job);
 PictureOptions picture_options(Run& run);
+
+std::vector<Path> page_paths(const Job& job);
+void add_to_page(Run& run, const Cloud& batch);
+void write_pages(Run& run);
+
+void write_text(const Path& path, std::string_view text);
 
 /// The same for any two spellings of a path.
 Path place_of(const Path& path);

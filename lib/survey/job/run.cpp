@@ -1,6 +1,7 @@
 #include "survey/job/run.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "core/fail.hpp"
@@ -65,13 +66,17 @@ void keep_streams(Run& run) {
 Run::Run(const Job& given_job, const Operation& given_operation)
     : job(given_job),
       operation(given_operation),
-      memory(job, operation, !picture_paths(job).empty()),
+      memory(job, operation, !picture_paths(job).empty(), !page_paths(job).empty()),
       monitor(job),
       scratch(job.temp_dir) {
     io::resolve_units({}, {}, job.unit);
+    if (job.picture.scanner &&
+        !std::isfinite(std::reduce(job.picture.scanner->begin(), job.picture.scanner->end())))
+        fail(ErrorCode::invalid_argument, "the scanner's position must be finite");
     add_inputs();
     if (!job.out_dir.empty()) plan_out_dir();
     needs_fields_ = check_outputs(*this);
+    if (!page_paths(job).empty()) page.emplace(job.page, memory.gathered_bytes());
     contexts_ = std::async(std::launch::async, [this] {
         try {
             return open_devices();
@@ -139,6 +144,7 @@ void Run::plan_out_dir() {
 
 std::vector<Context> Run::open_devices() {
     std::vector<Context> opened;
+    if (!operation.needs_device) return opened;
     opened.reserve(job.devices.size());
     const ContextOptions options{.memory_budget = job.memory_limit, .progress = monitor.progress()};
     for (const std::string& selector : job.devices) opened.emplace_back(find_device(selector), options);
@@ -249,25 +255,36 @@ void Run::count(const Input& input) {
     report.valid_points += input.extent.valid_points;
 }
 
+Crs Run::crs() const {
+    for (const Input& input : inputs) {
+        if (!input.failed && !input.layout.crs.name.empty()) return input.layout.crs;
+    }
+    return {};
+}
+
+Report Run::finish() {
+    for (const Context& context : contexts()) {
+        report.devices.push_back(context.device().name());
+        for (const StageTime& time : context.timings()) monitor.book(time);
+    }
+    report.tiles.resize(report.devices.size());
+    report.timings = monitor.timings();
+    if (!operation.columns.empty()) report.field = presented(*this, operation.columns, {}).back().name;
+    report.description = operation.description;
+    report.unit = unit_of_results(*this);
+    report.metres = units.metres;
+    return std::move(report);
+}
+
 Report run_job(const Job& job, const Operation& operation) {
     Run run(job, operation);
     run.monitor.supervise([&] {
         keep_streams(run);
         if (!may_run_whole(run) || !run_whole(run)) run_in_tiles(run);
+        if (operation.conclude) operation.conclude(run);
+        if (!run.has_failures()) write_pages(run);
     });
-
-    Report& report = run.report;
-    for (const Context& context : run.contexts()) {
-        report.devices.push_back(context.device().name());
-        for (const StageTime& time : context.timings()) run.monitor.book(time);
-    }
-    report.tiles.resize(report.devices.size());
-    report.timings = run.monitor.timings();
-    report.field = presented(run, operation.columns, {}).back().name;
-    report.description = operation.description;
-    report.unit = unit_of_results(run);
-    report.metres = run.units.metres;
-    return std::move(report);
+    return run.finish();
 }
 
 }  // namespace pointcl::survey

@@ -6,6 +6,7 @@
 #include "survey/job/input.hpp"
 #include "survey/job/memory_plan.hpp"
 #include "survey/job/monitor.hpp"
+#include "survey/page/draft.hpp"
 
 namespace pointcl::survey {
 
@@ -26,12 +27,13 @@ public:
     std::deque<Input> inputs;  ///< The job's, then the references.
     io::Units units;
     Report report;
+    std::optional<PageDraft> page;  ///< If any output is one.
 
     [[nodiscard]] const std::vector<Context>& contexts() const { return contexts_.get(); }
     [[nodiscard]] io::ReadOptions read_options(bool with_fields);
     [[nodiscard]] io::WriteOptions write_options();
 
-    /// Whether a point file is written, which needs the inputs' fields.
+    /// Whether a point file or a page is written, which needs the inputs' fields.
     [[nodiscard]] bool needs_fields() const { return needs_fields_; }
 
     /// Whether a file of the out_dir takes its input's place.
@@ -54,6 +56,12 @@ public:
 
     /// Counts an input whose outputs have been written.
     void count(const Input& input);
+
+    /// The CRS of the first input that has one.
+    [[nodiscard]] Crs crs() const;
+
+    /// Completes the report, and gives it away.
+    Report finish();
 
 private:
     void add_inputs();

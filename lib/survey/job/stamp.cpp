@@ -6,6 +6,8 @@
 #include <fmt/ranges.h>
 #include <xxhash.h>
 
+#include "survey/job/outputs.hpp"
+
 namespace pointcl::survey {
 namespace {
 
@@ -69,9 +71,7 @@ void save_stamp(Run& run, const Input& input, const Box& points, const Box& reac
     std::error_code ignored;
     create_directories(stamp_path(input).parent_path(), ignored);
     try {
-        io::OutputFile file(stamp_path(input));
-        file.append(std::as_bytes(std::span(text)));
-        file.commit();
+        write_text(stamp_path(input), text);
     } catch (const Error& error) {
         run.monitor.warn()(fmt::format("{}; the next run will compute this tile again", error.what()));
     }

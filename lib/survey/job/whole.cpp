@@ -51,6 +51,7 @@ public:
         const Moments moments =
             run_.operation.needs_moments ? Moments::of(answers_.columns[0].as<float>()) : Moments{};
         Columns fields = presented(run_, std::move(answers_.columns), moments);
+        if (run_.operation.revise) run_.operation.revise(run_, targets_, fields);
         const Field last = run_.operation.gives_rows ? Field{} : fields.back();
         const std::vector<Path> paths =
             run_.report.failures.empty() ? picture_paths(run_.job) : std::vector<Path>{};

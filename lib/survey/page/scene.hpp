@@ -11,6 +11,8 @@
 /// What the viewer shows, as one JSON document. docs/viewer.md gives its format.
 namespace pointcl::survey {
 
+inline constexpr std::size_t fewest_page_points = 100, most_page_points = 20'000'000;
+
 struct Measure {
     std::string label;  ///< Such as "Density (k = 10)".
     std::string unit;

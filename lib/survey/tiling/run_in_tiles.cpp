@@ -72,7 +72,8 @@ private:
 
     [[nodiscard]] bool is_one_group() const {
         // An input that is replaced must first have served all its neighbours.
-        return !run_.job.outputs.empty() || run_.operation.needs_moments || run_.replaces_inputs();
+        return !run_.job.outputs.empty() || run_.operation.needs_moments || run_.operation.conclude ||
+               run_.replaces_inputs();
     }
 
     void read_ahead(std::size_t number) {
@@ -159,6 +160,7 @@ private:
             if (rows != std::min<std::uint64_t>(batch_rows, input.points - done)) changed(input);
             Columns fields =
                 presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
+            if (run_.operation.revise) run_.operation.revise(run_, batch.points(), fields);
             if (!run_.operation.gives_rows) summary_.add(fields.back());
             if (picture)
                 run_.monitor.timed("picture",
@@ -167,7 +169,7 @@ private:
             done += rows;
             run_.monitor.advance(rows);
         };
-        if (run_.needs_fields() || picture) {
+        if (run_.needs_fields() || picture || run_.operation.revise) {
             Batches(input, run_.read_options(run_.needs_fields())).for_each(batch_rows, [&](Cloud& batch) {
                 write_rows(batch, batch.size());
             });

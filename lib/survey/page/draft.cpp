@@ -1,0 +1,57 @@
+#include "survey/page/draft.hpp"
+
+#include <fmt/format.h>
+
+#include "core/fail.hpp"
+#include "survey/job/operation.hpp"
+
+namespace pointcl::survey {
+
+PageDraft::PageDraft(const PageOptions& options, std::size_t memory) : options_(options), memory_(memory) {
+    if (options.max_points < fewest_page_points || options.max_points > most_page_points) {
+        fail(ErrorCode::invalid_argument, "a page can be thinned to between {} and {} points, not {}",
+             fewest_page_points, most_page_points, options.max_points);
+    }
+}
+
+void PageDraft::add(const Cloud& batch) {
+    for (const Field& field : batch.fields) {
+        if (std::ranges::count(seen_fields_, field.name) == 0) seen_fields_.push_back(field.name);
+    }
+    if (!thinner_ || thinner_->points() == 0) {
+        std::vector<std::string> wanted = options_.fields;
+        if (!wanted.empty()) wanted.insert(wanted.end(), {notes.colour_by, options_.colour_by});
+        std::size_t bytes = sizeof(Vector3);
+        for (const Field& field : batch.fields) {
+            if (wanted.empty() || std::ranges::count(wanted, field.name) > 0) bytes += width_of(field);
+        }
+        const std::size_t room = std::max(fewest_page_points, memory_ / Thinner::bytes_per_point(bytes));
+        thinner_.emplace(std::min(options_.max_points, room), notes.units.scale, std::move(wanted));
+    }
+    thinner_->add(batch);
+}
+
+void PageDraft::require_fields() const {
+    std::vector<std::string> named = options_.fields;
+    if (!options_.colour_by.empty()) named.push_back(options_.colour_by);
+    for (const std::string& name : named) {
+        if (std::ranges::count(seen_fields_, name) == 0) {
+            fail(ErrorCode::invalid_argument, "there is no field '{}' to show; there are {}", name,
+                 fmt::join(seen_fields_, ", "));
+        }
+    }
+}
+
+std::string PageDraft::html(const io::Warn& warn) {
+    require_fields();
+    if (!thinner_) add({});
+    if (!options_.colour_by.empty()) notes.colour_by = options_.colour_by;
+    notes.keep_all_fields = !options_.fields.empty();
+    notes.points = thinner_->points();
+    notes.valid_points = thinner_->valid_points();
+    const Thinner::Thinned shown = thinner_->result();
+    thinner_.reset();
+    return viewer_html(scene_json(shown, notes, warn));
+}
+
+}  // namespace pointcl::survey
