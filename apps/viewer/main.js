@@ -1,2 +1,92 @@
-const sceneText = document.getElementById("scene")?.textContent;
-if (sceneText) document.title = JSON.parse(sceneText).title;
+import { Cloud } from "./cloud.js";
+import { ColourPanel } from "./colour_panel.js";
+import { Connection } from "./connection.js";
+import { byId, causeOf, inputById, say } from "./dom.js";
+import { counted, formatCount, formatLength } from "./numbers.js";
+import { Pilot } from "./pilot.js";
+import { PointCard } from "./point_card.js";
+import { RegionEditor } from "./region_editor.js";
+import { RegionList } from "./region_list.js";
+import { showScans } from "./scan_list.js";
+import { Stage } from "./stage.js";
+import { VerdictPanel } from "./verdict_panel.js";
+
+const stage = new Stage();
+const pilot = new Pilot(stage);
+const colourPanel = new ColourPanel(stage);
+const verdictPanel = new VerdictPanel(pilot, inputById("outlines"));
+const regionList = new RegionList(pilot, inputById("outlines"));
+new PointCard(pilot);
+
+/** @param {Scene} scene */
+function describe({ title, crs, metres, points, valid_points: valid, shown, cell, left_out: leftOut }) {
+  document.title = title ? `${title} – pointcl` : "pointcl";
+  say("title", title);
+  say("summary", [counted(points, "point"), crs].filter(Boolean).join(" · "));
+  const notes = [];
+  if (shown < valid) {
+    const how = cell ? ` with cells of ${formatLength(cell, metres)}; sparser areas keep their points` : "";
+    notes.push(`Thinned to ${counted(shown, "point")}${how}.`);
+  }
+  if (valid < points) notes.push(`Without a position: ${formatCount(points - valid)}.`);
+  if (leftOut.length) notes.push(`Fields left out: ${leftOut.join(", ")}.`);
+  say("notes", notes.join(" "));
+}
+
+/**
+ * The camera is placed for the first points only.
+ * @param {Scene} scene
+ * @param {boolean} live
+ */
+async function showScene(scene, live) {
+  const cloud = await Cloud.unpack(scene);
+  const first = !stage.cloud?.count;
+  stage.setCloud(cloud);
+  describe(scene);
+  colourPanel.show(cloud);
+  say("status", cloud.count ? "" : live ? "Waiting for the first scan." : "There are no points to show.");
+  if (scene.scanner) pilot.scanner = cloud.positionOf(scene.scanner);
+  pilot.home = cloud.bulk;
+  pilot.atHome = first;
+  if (first) pilot.setView(live || scene.verdict ? "top" : "orbit");
+}
+
+/** @param {{regions: Regions | null, verdict: Verdict | null}} judged */
+function showJudgement({ regions, verdict }) {
+  verdictPanel.show(verdict);
+  regionList.show(regions, verdict);
+  byId("outlines-label").hidden = !verdict?.places.length && !regions?.features.length;
+  if (stage.cloud?.count) return;
+  pilot.home = regionList.shapes.flatMap(({ floor }) => floor.flat());
+  if (pilot.atHome) pilot.fit();
+}
+
+/** @param {HTMLElement} holder */
+async function showReport(holder) {
+  let scene;
+  try {
+    scene = JSON.parse(holder.textContent ?? "");
+  } catch {
+    throw new Error("This file is damaged.");
+  }
+  holder.remove();
+  await showScene(scene, false);
+  showJudgement(scene);
+}
+
+function followSurvey() {
+  const connection = new Connection();
+  regionList.editor = new RegionEditor(pilot, connection);
+  connection.follow((state) => {
+    showScans(state.scans, stage.cloud?.notes.metres ?? false);
+    showJudgement(state);
+    say("regions-fault", state.regions_error);
+  }, (scene) => showScene(scene, true));
+}
+
+inputById("outlines").onchange = () => stage.redrawOverlay();
+byId("panel-toggle").onclick = () => {
+  byId("panel-toggle").setAttribute("aria-pressed", String(!document.body.classList.toggle("no-panel")));
+};
+if (byId("scene").hasChildNodes()) showReport(byId("scene")).catch((error) => say("status", causeOf(error)));
+else followSurvey();
