@@ -8,7 +8,7 @@ usage() {
 Usage: ./run.sh COMMAND [CMAKE OPTION...]
 Each command first installs what is missing (Debian packages; the rest goes into .deps/).
   build   build into build/bin/
-  demo    build, simulate a scan of a million points, and draw its density in demo/density.png
+  demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html
   test    build, and run the tests
 END
 }
@@ -30,10 +30,12 @@ demo)
     build "${@:2}"
     mkdir -p demo
     build/bin/pointcl simulate --scene terrestrial --points 1000000 -o demo/scan.laz
-    build/bin/pointcl density demo/scan.laz -o demo/density.laz -o demo/density.png
+    build/bin/pointcl density demo/scan.laz -o demo/density.laz -o demo/density.png -o demo/density.html \
+        --scanner 0 0 1.8
     ;;
 test)
     install_build_dependencies
+    install_debian chromium
     install_python -r tests/requirements.txt
     build -DPOINTCL_TEST_PYTHON="$venv/bin/python" "${@:2}"
     [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$OLDPWD" && realpath "$POINTCL_TEST_DATA")

@@ -22,10 +22,10 @@ add_subdirectory(io)
 add_subdirectory(fuzz)
 add_subdirectory(survey)
 
-# The program and the package are tested from outside, against NumPy, SciPy and laspy.
+# The program and the package are tested from outside, against NumPy, SciPy and laspy; the viewer in Chromium.
 set(POINTCL_TEST_PYTHON "" CACHE FILEPATH "A Python that has tests/requirements.txt; without it, its tests are left out")
 if(POINTCL_TEST_PYTHON)
-  foreach(name cli package)
+  foreach(name cli package viewer)
     add_test(NAME ${name} COMMAND ${POINTCL_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT
       "POINTCL_BUILD=${PROJECT_BINARY_DIR};POINTCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")

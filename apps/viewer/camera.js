@@ -4,7 +4,7 @@ import { between, boxAround, dot, minus, plus } from "./vectors.js";
 /** @typedef {"orbit" | "top" | "side" | "scanner"} ViewName */
 
 const USUAL_SLOPE = 0.4;
-const PITCH_OF_VIEW = { orbit: -0.62, top: -Math.PI / 2, side: 0, scanner: -0.1 };
+const PITCH_OF_VIEW = { orbit: -0.62, top: -Math.PI / 2, side: 0, scanner: 0 };
 
 /** All in double precision. Pixels are CSS pixels from the top left. */
 export class Camera {

@@ -60,6 +60,8 @@ export function listenForGestures(surface, handlers) {
   });
 
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  // Otherwise a quick swipe starts an unseen fling, which swallows the next tap on a button.
+  surface.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   surface.addEventListener("contextmenu", (event) => event.preventDefault());
   surface.addEventListener("wheel", (event) => {
     event.preventDefault();

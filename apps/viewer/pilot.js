@@ -112,7 +112,7 @@ export class Pilot {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    const typing = event.target instanceof Element && event.target.closest("input, select");
+    const typing = event.target instanceof Element && event.target.closest("input:not([type]), select");
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const inPanel = event.target instanceof Element && event.target.closest("aside");
     const arrow = inPanel ? undefined : ARROW_KEYS[event.key];
