@@ -25,7 +25,7 @@ def browser(playwright):
 
 @pytest.fixture
 def show(browser):
-    """Opens a file or an address. Afterwards its console must be clean, and it must have asked nobody else."""
+    """Opens a file or an address. Its console must stay clean, and it must ask nobody else."""
     opened = []
 
     def open_page(place, **options):
