@@ -167,5 +167,8 @@ export class Camera {
     const middle = [(min[0] + max[2]) / 2, (min[1] + max[3]) / 2, depth];
     this.target = basis.reduce((sum, axis, i) => plus(sum, axis, middle[i]), positions[0]);
     this.distance = Math.max(...needed, leastDistance);
+    // Perspective leaves the looser direction off centre.
+    const seen = boxAround(positions.map((position) => this.toPixel(this.toView(position, basis))));
+    this.target = this.positionUnder(between(seen.min, seen.max, 0.5));
   }
 }

@@ -45,7 +45,8 @@ export class PointCard {
     byId("point").classList.toggle("left", (camera.pixelOf(this.position)?.[0] ?? 0) > camera.width / 2);
     listPairs("point-values", [
       ...cloud.axes.map((column, axis) => ["xyz"[axis], column.textAt(row)]),
-      ...cloud.fields.map((field) => [fieldTitle(field), valueText(field, row)]),
+      ...[...cloud.fields].sort((a, b) => Number(measuresThinness(b)) - Number(measuresThinness(a)))
+        .map((field) => [fieldTitle(field), valueText(field, row)]),
     ]);
   }
 }

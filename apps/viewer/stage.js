@@ -4,7 +4,7 @@ import { Overlay } from "./overlay.js";
 import { pickRow } from "./picking.js";
 import { MAX_STRIDE, Renderer } from "./renderer.js";
 
-const SLOW_FRAME_MS = 50;
+const SLOW_FRAME_MS = 45;
 const REST_MS = 200;
 
 /** The picture. It is drawn only when something has changed, and is marked busy until then. */
@@ -21,8 +21,9 @@ export class Stage {
   frameRequested = false;
   /** While the picture keeps changing, a slow device draws only every stride-th point. */
   stride = 1;
-  lastDraw = -Infinity;
-  restTimer = 0;
+  isPartial = false;
+  atRest = false;
+  draws = 0;
   element = byId("stage");
   pointSize = inputById("point-size");
   shading = inputById("shading");
@@ -84,7 +85,8 @@ export class Stage {
     this.redraw();
   }
 
-  redraw() {
+  redraw(atRest = false) {
+    this.atRest = atRest;
     this.stale.picture = true;
     this.redrawOverlay();
   }
@@ -97,43 +99,42 @@ export class Stage {
       this.frameRequested = false;
       if (this.stale.picture) this.drawPoints(time);
       this.drawOverlay();
-      this.element.setAttribute("aria-busy", String(this.restTimer !== 0));
+      this.element.setAttribute("aria-busy", String(this.isPartial));
     });
   }
 
-  /** @param {number} time */
-  drawPoints(time) {
+  /** @param {number} start */
+  drawPoints(start) {
     const { cloud, renderer, stale } = this;
     if (!renderer) return;
     if (cloud && stale.points) renderer.setPoints(cloud);
     if (stale.colours) renderer.setColours(this.colours);
     this.stale = { points: false, colours: false, picture: false };
 
-    const stride = time - this.lastDraw < 5 * REST_MS && !stale.points ? this.stride : 1;
-    this.lastDraw = time;
+    const stride = this.atRest || stale.points ? 1 : this.stride;
     const pointSize = this.pointSize.valueAsNumber * stride ** 0.25;
     renderer.draw(this.camera, { pointSize, shading: this.shading.checked, stride });
-    if (!stale.points && !stale.colours) this.timeFrame(time, stride);
+    this.isPartial = stride > 1;
+    const draw = ++this.draws;
 
-    clearTimeout(this.restTimer);
-    this.restTimer = stride === 1 ? 0 : setTimeout(() => {
-      this.lastDraw = -Infinity;
-      this.redraw();
-    }, REST_MS);
+    // The browser holds later frames back until this one is done, which tells how long it took.
+    requestAnimationFrame(() => requestAnimationFrame((end) => {
+      if (!stale.points) this.adaptStride(stride, (end - start) / 2);
+      if (stride > 1) setTimeout(() => draw === this.draws && !this.stale.picture && this.redraw(true), REST_MS);
+    }));
   }
 
   /**
-   * Sets the stride by how long the browser takes to show what was just drawn.
-   * @param {number} start
    * @param {number} stride
+   * @param {number} milliseconds What a frame took with it.
    */
-  timeFrame(start, stride) {
-    requestAnimationFrame(() => requestAnimationFrame((end) => {
-      const frame = (end - start) / 2;
-      const most = Math.min(MAX_STRIDE, Math.ceil((this.cloud?.count ?? 0) / 100_000));
-      if (frame > SLOW_FRAME_MS) this.stride = Math.max(this.stride, Math.min(2 * stride, most));
-      else if (frame < SLOW_FRAME_MS / 2.5 && stride === this.stride) this.stride = Math.max(1, stride - 1);
-    }));
+  adaptStride(stride, milliseconds) {
+    const most = Math.min(MAX_STRIDE, Math.ceil((this.cloud?.count ?? 0) / 100_000));
+    if (milliseconds > SLOW_FRAME_MS) {
+      this.stride = Math.max(this.stride, Math.min(Math.ceil((stride * milliseconds) / SLOW_FRAME_MS), most));
+    } else if (milliseconds < SLOW_FRAME_MS / 2) {
+      this.stride = Math.max(1, Math.min(this.stride, stride - 1));
+    }
   }
 
   drawOverlay() {
