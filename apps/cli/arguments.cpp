@@ -121,6 +121,9 @@ void add_thin(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, thin_command, "thin", "Keep one point in each voxel");
     add_survey(command, arguments.job, "A point file or an .html page");
     command.add_option("--voxel", arguments.voxel_size, "A voxel's side")->required();
+    command
+        .add_option("--regions", arguments.regions, "GeoJSON regions of relevance, where every point is kept")
+        ->type_name("FILE");
     add_page(command, arguments.job);
 }
 

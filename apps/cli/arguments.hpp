@@ -36,6 +36,7 @@ struct Arguments {
     pointcl::survey::OutlierAction outlier_action = pointcl::survey::OutlierAction::flag;
     std::vector<Path> references;
     double voxel_size = 0;
+    Path regions;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

@@ -125,7 +125,8 @@ void distance_command(Run& run) {
 }
 
 void thin_command(Run& run) {
-    const survey::Report report = survey::voxel_thin(run.job(), run.arguments.voxel_size);
+    const survey::Report report =
+        survey::voxel_thin(run.job(), run.arguments.voxel_size, run.arguments.regions);
     report_points(run, report);
     report_flagged(run, "kept", report);
     report_work(run, report);

@@ -101,7 +101,8 @@ POINTCL_API Report radius_outliers(const Job& job, const RadiusOutlierOptions& o
 /// The distance from each input point to the nearest point of the reference files.
 POINTCL_API Report nearest_distances(const Job& job, const std::vector<std::filesystem::path>& references);
 
-POINTCL_API Report voxel_thin(const Job& job, double voxel_size);
+/// `regions` is a GeoJSON file of regions of relevance, inside which every point is kept.
+POINTCL_API Report voxel_thin(const Job& job, double voxel_size, const std::filesystem::path& regions = {});
 
 /// Writes the inputs as they are to the job's .html outputs. It needs no device.
 POINTCL_API Report view(const Job& job);

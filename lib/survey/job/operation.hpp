@@ -84,6 +84,8 @@ struct Operation {
     [[nodiscard]] std::size_t row_bytes() const;
 };
 
+Operation density_operation(const DensityOptions& options);
+
 struct Answers {
     Columns columns;
     std::vector<std::uint8_t> duplicates;  ///< If the operation counts them.

@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "io/lower_case.hpp"
 #include "survey/job/run.hpp"
+#include "survey/regions/shape.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -51,7 +52,7 @@ std::string normal_prefix(const Job& job) {
 
 }  // namespace
 
-Report density(const Job& job, const DensityOptions& options) {
+Operation density_operation(const DensityOptions& options) {
     const double radius = options.radius.value_or(0);
     const std::string reach =
         options.radius ? fmt::format("r = {:.4g}", radius) : fmt::format("k = {}", options.k);
@@ -68,7 +69,7 @@ Report density(const Job& job, const DensityOptions& options) {
     operation.high_is_thin = options.measure == DensityMeasure::spacing;
     operation.distinct = options.distinct;
     operation.counts_duplicates = true;
-    operation.search = [&](const Index& index, const Question&) {
+    operation.search = [options](const Index& index, const Question&) {
         return Arrays{pointcl::density(index, options)};
     };
     if (options.radius) {
@@ -79,7 +80,11 @@ Report density(const Job& job, const DensityOptions& options) {
             static_cast<float>(options.measure == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
         operation.of_count = [factor](std::int64_t count) { return static_cast<float>(count) * factor; };
     }
-    return run_job(job, operation);
+    return operation;
+}
+
+Report density(const Job& job, const DensityOptions& options) {
+    return run_job(job, density_operation(options));
 }
 
 Report normals(const Job& job, const NormalOptions& options) {
@@ -163,14 +168,26 @@ Report nearest_distances(const Job& job, const std::vector<Path>& references) {
     return run_job(job, operation);
 }
 
-Report voxel_thin(const Job& job, double voxel_size) {
-    return run_job(job, {.signature = fmt::format("thin {}", voxel_size),
-                         .scope = Scope::voxel,
-                         .length = voxel_size,
-                         .columns = {flags("kept", "")},
-                         .zero_is_final = true,
-                         .effect = Effect::keep_flagged,
-                         .description = "Kept points"});
+Report voxel_thin(const Job& job, double voxel_size, const Path& regions) {
+    Operation operation{.signature = fmt::format("thin {}", voxel_size),
+                        .scope = Scope::voxel,
+                        .length = voxel_size,
+                        .columns = {flags("kept", "")},
+                        .zero_is_final = true,
+                        .effect = Effect::keep_flagged,
+                        .description = "Kept points"};
+    if (regions.empty()) return run_job(job, operation);
+    PlacedRegions relevant(regions);
+    operation.signature += regions_json(relevant.regions(), {}) + relevant.named_crs();
+    operation.revise = [&](Run& run, const PointView& points, Columns& kept) {
+        if (points.size() == 0) return;
+        relevant.place(run.crs(), points);
+        for (std::size_t row = 0; row < points.size(); ++row) {
+            const Vector3 point = points[row];
+            if (relevant.holds(point) && std::isfinite(point[2])) kept[0].bytes[row] = std::byte{1};
+        }
+    };
+    return run_job(job, operation);
 }
 
 Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options) {

@@ -32,6 +32,8 @@ struct RegionFile {
 };
 
 inline constexpr std::size_t max_region_bytes = 16 << 20;
+inline constexpr double least_spacing = 1e-6;
+inline constexpr int geojson_version = 1;
 
 /// Throws invalid_data with the cause.
 RegionFile parse_regions(std::string_view text);
