@@ -82,8 +82,7 @@ export class Connection {
    */
   async changeRegions(change) {
     for (let attempt = 0; attempt < 3; ++attempt) {
-      const { regions, regions_revision: revision, regions_error: fault } = await this.fetchState();
-      if (fault) throw new Error(`Mend the regions file first: ${fault}`);
+      const { regions, regions_revision: revision } = await this.fetchState();
       const body = JSON.stringify({ ...regions, features: change(regions.features) });
       const headers = { "Content-Type": "application/json", "If-Match": revision };
       if ((await this.request("regions", { method: "PUT", body, headers })).status === 200) return;
