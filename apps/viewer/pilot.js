@@ -200,8 +200,8 @@ export class Pilot {
       const share = time * time * (3 - 2 * time);
       camera.target = between(from.target, to.target, share);
       camera.distance = from.distance + share * (to.distance - from.distance);
-      this.stage.redraw();
       if (time < 1) this.flight = requestAnimationFrame(step);
+      this.stage.redraw();
     };
     step();
   }

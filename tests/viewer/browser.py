@@ -39,6 +39,8 @@ class Viewer:
         return [message for message in self.messages if "GPU stall due to ReadPixels" not in message]
 
     def settle(self):
+        """Waits for frames, since wheel steps and new sizes reach the page with the next one."""
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         self["#stage[aria-busy=false]"].wait_for()
 
     def picture(self, outlines=False):

@@ -47,7 +47,6 @@ def test_the_mouse_and_the_keys_pan_zoom_and_orbit(show, pages):
     cursor = np.array([300, 180])
     viewer.page.mouse.move(300, 180)
     viewer.page.mouse.wheel(0, -200)
-    viewer.page.wait_for_timeout(100)
     assert poles(viewer) - cursor == approx((start + [-40, 0] - cursor) * np.exp(0.4), abs=2)
     viewer.press("Fit")
     assert poles(viewer) == approx(start, abs=0.5)
@@ -130,6 +129,15 @@ def test_a_click_gives_the_true_coordinates_and_values(show, pages):
     viewer.page.mouse.dblclick(*poles(viewer)[1])
     picture = viewer.picture()
     assert middle(coloured(picture, BLUE)) == approx(np.array(picture.shape[1::-1]) / 2, abs=1)
+
+
+def test_a_flight_ends_where_a_jump_does(show, pages):
+    pictures = []
+    for motion in ("reduce", "no-preference"):
+        viewer = show(pages / "colour.html", reduced_motion=motion).plain()
+        viewer.page.mouse.dblclick(*poles(viewer)[1])
+        pictures.append(viewer.picture())
+    assert np.array_equal(*pictures)
 
 
 def test_georeferenced_points_are_drawn_like_local_ones(show, pages):

@@ -103,7 +103,6 @@ def test_hiding_the_panel_gives_its_room_to_the_picture(show, pages):
     viewer = show(pages / "colour.html", device_scale_factor=2)
     viewer.press("Top")
     viewer.press("Panel")
-    viewer.page.wait_for_timeout(100)
     picture = viewer.picture()
     assert picture.shape[1] == 2 * 760
     assert span(drawn(picture))[0] == pytest.approx(0.9 * 2 * 760, abs=15)
