@@ -19,6 +19,8 @@ export function listenForGestures(surface, handlers) {
   const pointers = new Map();
   let moved = false;
   let lastTap = { pixel: [0, 0], time: -Infinity };
+  /** @type {PointerEvent | null} */
+  let mouseTap = null;
 
   /** @param {MouseEvent} event */
   const pixelOf = (event) => {
@@ -52,11 +54,19 @@ export function listenForGestures(surface, handlers) {
   });
 
   surface.addEventListener("pointerup", (event) => {
-    if (!pointers.delete(event.pointerId) || moved || event.button !== 0) return;
+    const isTap = pointers.delete(event.pointerId) && !moved && event.button === 0;
+    mouseTap = isTap && event.pointerType === "mouse" ? event : null;
+    if (!isTap || mouseTap) return;
     const pixel = pixelOf(event);
     const twice = event.timeStamp - lastTap.time < 350 && planDistance(pixel, lastTap.pixel) < slackOf(event);
     lastTap = { pixel, time: twice ? -Infinity : event.timeStamp };
     handlers.tap(pixel, slackOf(event), twice);
+  });
+
+  // The system counts a mouse's clicks, at the pace that its user has set.
+  surface.addEventListener("click", ({ detail: clicks }) => {
+    if (mouseTap) handlers.tap(pixelOf(mouseTap), slackOf(mouseTap), clicks === 2);
+    mouseTap = null;
   });
 
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));

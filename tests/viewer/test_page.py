@@ -87,7 +87,7 @@ def test_it_draws_only_on_change_and_survives_a_lost_context(show, pages):
         gl.drawArrays = (...words) => { ++window.draws; draw(...words); };
         window.loser = gl.getExtension("WEBGL_lose_context"); }""")
     viewer.page.mouse.move(200, 200)
-    viewer.page.wait_for_timeout(300)
+    viewer.settle()
     assert viewer.page.evaluate("draws") == 0
 
     viewer.page.evaluate("loser.loseContext()")
