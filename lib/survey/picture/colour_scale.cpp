@@ -24,6 +24,7 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
     struct Sum {
         float logarithms = 0;
         float count = 0;
+        Depth depth = no_depth;
     };
     // Coarser than the map, whose pixels are blended with their neighbours.
     constexpr int coarseness = 3;
@@ -33,10 +34,13 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
     std::vector<Sum> sums(coarse.area());
     const auto add = [&](std::size_t row) {
         const Vector3 point = points[row];
-        const std::optional<std::size_t> pixel = coarse.pixel_of(point);
-        if (!pixel || !is_valid(point) || !is_usable(values[row])) return;
-        sums[*pixel].logarithms += std::log2(values[row]);
-        ++sums[*pixel].count;
+        const std::optional<Spot> spot = coarse.spot_of(point);
+        if (!spot || !is_valid(point) || !is_usable(values[row])) return;
+        Sum& sum = sums[spot->pixel];
+        if (spot->depth < sum.depth) sum = {.depth = spot->depth};
+        if (spot->depth > sum.depth) return;
+        sum.logarithms += std::log2(values[row]);
+        ++sum.count;
     };
     // Where nearly all rows are unusable, more of them are needed to find enough.
     const auto usable = static_cast<std::size_t>(std::ranges::count_if(values, is_usable));

@@ -5,6 +5,7 @@
 #include <pointcl/point_view.hpp>
 
 #include "survey/picture/frame.hpp"
+#include "survey/picture/inks.hpp"
 
 namespace pointcl::survey {
 
@@ -16,6 +17,10 @@ struct ColourScale {
 
     /// 0 at the low end and 1 at the high end.
     [[nodiscard]] double position(double logarithm) const { return (logarithm - low) / (high - low); }
+
+    [[nodiscard]] Ink ink(double logarithm, bool high_is_thin) const {
+        return ink::of_ramp(high_is_thin ? 1 - position(logarithm) : position(logarithm));
+    }
 };
 
 /// Clips at percentiles of the map's pixels. Those of the points would spend nearly all colours on the few

@@ -63,51 +63,52 @@ private:
 class Band {
 public:
     Band(int width, int begin, int end)
-        : width_(width), begin_(begin), end_(end), spots_(static_cast<std::size_t>(width) * (end - begin)) {}
+        : width_(width), begin_(begin), end_(end), paints_(static_cast<std::size_t>(width) * (end - begin)) {}
 
     void add_dot(int centre_x, int centre_y, float radius, Ink solid) {
         const int reach = static_cast<int>(radius + 0.33F);
         for (int y = std::max(centre_y - reach, begin_); y <= std::min(centre_y + reach, end_ - 1); ++y) {
             for (int x = std::max(centre_x - reach, 0); x <= std::min(centre_x + reach, width_ - 1); ++x) {
-                Spot& spot = at(x, y);
+                Paint& paint = at(x, y);
                 const int square = (x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y);
-                if (spot.opacity == ink::opacities && square >= spot.square) continue;
+                if (paint.opacity == ink::opacities && square >= paint.square) continue;
                 const float cover = radius + 0.5F - std::sqrt(static_cast<float>(square));
                 const int opacity =
                     std::min(static_cast<int>(std::lround(cover * ink::opacities)), ink::opacities);
                 if (opacity <= 0) continue;
                 // Where dots overlap, their edges add up and the nearest gives the colour.
-                spot.opacity = static_cast<std::uint8_t>(std::min(spot.opacity + opacity, ink::opacities));
-                if (square < spot.square) {
-                    spot.square = static_cast<std::uint16_t>(square);
-                    spot.solid = solid;
+                paint.opacity = static_cast<std::uint8_t>(std::min(paint.opacity + opacity, ink::opacities));
+                if (square < paint.square) {
+                    paint.square = static_cast<std::uint16_t>(square);
+                    paint.solid = solid;
                 }
             }
         }
     }
 
-    void copy_to(Canvas& page, int left, int top) {
+    /// Leaves out `margin` columns on each side.
+    void copy_to(Canvas& page, int left, int top, int margin) {
         for (int y = begin_; y < end_; ++y) {
-            for (int x = 0; x < width_; ++x) {
-                const Spot& spot = at(x, y);
-                if (spot.opacity > 0) page.at(left + x, top + y) = ink::faded(spot.solid, spot.opacity);
+            for (int x = 0; x < width_ - 2 * margin; ++x) {
+                const Paint& paint = at(x + margin, y);
+                if (paint.opacity > 0) page.at(left + x, top + y) = ink::faded(paint.solid, paint.opacity);
             }
         }
     }
 
 private:
-    struct Spot {
+    struct Paint {
         std::uint16_t square = UINT16_MAX;  // of the distance to the nearest dot's centre
         Ink solid = 0;
         std::uint8_t opacity = 0;
     };
 
-    Spot& at(int x, int y) { return spots_[static_cast<std::size_t>(y - begin_) * width_ + x]; }
+    Paint& at(int x, int y) { return paints_[static_cast<std::size_t>(y - begin_) * width_ + x]; }
 
     int width_;
     int begin_;
     int end_;
-    std::vector<Spot> spots_;
+    std::vector<Paint> paints_;
 };
 
 /// Enough to close the gaps between the points of a typical part of the map. Thinner parts keep theirs.
@@ -127,9 +128,7 @@ float largest_radius(const Canvas& map, const Crowding& crowding) {
     return std::clamp(radius_per_spacing * *median, std::max(smallest, most / 4), most);
 }
 
-}  // namespace
-
-void draw_dots(Canvas& page, int left, int top, const Canvas& map) {
+void draw_within(Canvas& page, int left, int top, const Canvas& map, int margin) {
     const Crowding crowding(map);
     const float largest = largest_radius(map, crowding);
     const int reach = static_cast<int>(largest) + 1;
@@ -146,8 +145,22 @@ void draw_dots(Canvas& page, int left, int top, const Canvas& map) {
                 band.add_dot(x, y, radius, map.at(x, y));
             }
         }
-        band.copy_to(page, left, top);
+        band.copy_to(page, left, top, margin);
     });
+}
+
+}  // namespace
+
+void draw_dots(Canvas& page, int left, int top, const Canvas& map, bool wraps) {
+    if (!wraps) return draw_within(page, left, top, map, 0);
+    // Wider than a dot and the blocks that set its size.
+    const int margin = block_size * (8 + map.width() / 128);
+    Canvas widened(map.width() + 2 * margin, map.height(), ink::empty_map);
+    for (int y = 0; y < map.height(); ++y) {
+        for (int x = 0; x < widened.width(); ++x)
+            widened.at(x, y) = map.at((x + map.width() - margin) % map.width(), y);
+    }
+    draw_within(page, left, top, widened, margin);
 }
 
 }  // namespace pointcl::survey

@@ -49,12 +49,13 @@ void tighten(Rectangle& fence, std::vector<Plan>& points, std::size_t trimmed, d
 }
 
 /// The box of the valid points that are not strays.
-Rectangle bulk_of(const PointView& points) {
+Rectangle bulk_of(const PointView& points, std::array<std::size_t, 2> axes) {
     Rectangle fence{{-farthest, -farthest}, {farthest, farthest}};
     std::vector<Plan> sample;
     visit_some_rows(points.size(), 20'000, [&](std::size_t row) {
         const Vector3 point = points[row];
-        if (is_valid(point) && fence.holds({point[0], point[1]})) sample.push_back({point[0], point[1]});
+        const Plan place{point[axes[0]], point[axes[1]]};
+        if (is_valid(point) && fence.holds(place)) sample.push_back(place);
     });
     // First what is very far, even a pile such as missing returns stored as zeros; then the few that are
     // merely far. The thin outskirts of a scan pass both.
@@ -64,19 +65,41 @@ Rectangle bulk_of(const PointView& points) {
     Rectangle bulk{fence.max, fence.min};
     for (std::size_t row = 0; row < points.size(); ++row) {
         const Vector3 point = points[row];
-        if (!is_valid(point) || !fence.holds({point[0], point[1]})) continue;
+        const Plan place{point[axes[0]], point[axes[1]]};
+        if (!is_valid(point) || !fence.holds(place)) continue;
         for (std::size_t axis = 0; axis < 2; ++axis) {
-            bulk.min[axis] = std::min(bulk.min[axis], point[axis]);
-            bulk.max[axis] = std::max(bulk.max[axis], point[axis]);
+            bulk.min[axis] = std::min(bulk.min[axis], place[axis]);
+            bulk.max[axis] = std::max(bulk.max[axis], place[axis]);
         }
     }
     return bulk.min[0] <= bulk.max[0] ? bulk : Rectangle{};
 }
 
+/// The whole circle, and the elevations that hold points.
+Frame fit_panorama(const PointView& points, const View& view, int size) {
+    double low = 90;
+    double high = -90;
+    for (std::size_t row = 0; row < points.size(); ++row) {
+        const std::optional<Sight> sight = view.see(points[row]);
+        if (!sight) continue;
+        low = std::min(low, sight->place[1]);
+        high = std::max(high, sight->place[1]);
+    }
+    constexpr double margin = 4;
+    constexpr double least_span = 45;
+    const double span = std::clamp(high - low + 2 * margin, least_span, 180.0);
+    const double per_degree = size / 360.0;
+    return {view,
+            {0, std::clamp((low + high - span) / 2, -90.0, 90 - span)},
+            {per_degree, per_degree},
+            {size, static_cast<int>(std::ceil(span * per_degree))}};
+}
+
 }  // namespace
 
-Frame fit_frame(const PointView& points, const Vector3& scale, int size) {
-    const Rectangle bulk = bulk_of(points.scaled(scale));
+Frame fit_frame(const PointView& points, const View& view, int size) {
+    if (view.is_panorama()) return fit_panorama(points, view, size);
+    const Rectangle bulk = bulk_of(points.scaled(view.scale), view.axes());
     const Plan centre{(bulk.min[0] + bulk.max[0]) / 2, (bulk.min[1] + bulk.max[1]) / 2};
     // Any smaller, and doubles could not tell one pixel from the next.
     const double least_span =
@@ -84,13 +107,14 @@ Frame fit_frame(const PointView& points, const Vector3& scale, int size) {
     const double span = std::max(bulk.longer_side() > 0 ? bulk.longer_side() : span_of_one_point, least_span);
     const double pixels_per_length = size * (1 - 2 * padding) / span;
 
-    Frame frame;
+    Frame frame{view};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         const double needed = (bulk.max[axis] - bulk.min[axis]) * pixels_per_length + 2 * padding * size;
         const int least = bulk.longer_side() > 0 ? size / 4 : size;
         frame.pixels[axis] = std::clamp(static_cast<int>(std::lround(needed)), least, size);
-        frame.pixels_per_unit[axis] = pixels_per_length * scale[axis];
-        frame.min[axis] = (centre[axis] - frame.pixels[axis] / pixels_per_length / 2) / scale[axis];
+        const double scale = view.scale[view.axes()[axis]];
+        frame.pixels_per_unit[axis] = pixels_per_length * scale;
+        frame.min[axis] = (centre[axis] - frame.pixels[axis] / pixels_per_length / 2) / scale;
     }
     return frame;
 }

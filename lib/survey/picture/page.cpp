@@ -32,7 +32,7 @@ public:
           zoom_(
               std::max(1.0, static_cast<double>(options.size) / static_cast<double>(PictureOptions{}.size))),
           ticks_(axis_ticks()),
-          left_(px(margin + tick_length + 4) + widest(ticks_[1])),
+          left_(std::max(px(margin + tick_length + 4) + widest(ticks_[1]), widest(ticks_[0]) / 2 + px(4))),
           width_(std::max(frame.pixels[0], px(footer_width))),
           map_left_(left_ + (width_ - frame.pixels[0]) / 2),
           map_top_(px(options.title.empty() ? 52 : 84)),
@@ -46,7 +46,7 @@ public:
             .draw(canvas_, left_, map_top_ - px(16), Align::left, ink::faint_text);
         draw_axes();
         draw_legend(scale);
-        draw_scale_bar();
+        if (!frame_.view.is_panorama()) draw_scale_bar();
         return {std::move(canvas_), map_left_, map_top_};
     }
 
@@ -62,12 +62,23 @@ private:
 
     /// Both axes leave the same room between ticks, so that the grid is square.
     [[nodiscard]] std::array<std::vector<Tick>, 2> axis_ticks() const {
+        if (frame_.view.is_panorama()) return panorama_ticks();
         const auto along = [&](std::size_t axis, int room) {
             return linear_ticks(frame_.min[axis], frame_.max(axis),
                                 round_step(room / frame_.pixels_per_unit[axis]));
         };
         const int room = std::max(px(80), widest(along(0, px(80))) + px(24));
         return {along(0, room), along(1, room)};
+    }
+
+    [[nodiscard]] std::array<std::vector<Tick>, 2> panorama_ticks() const {
+        const double pixel = 1 / frame_.pixels_per_unit[0];
+        std::vector<Tick> bearings = angle_ticks(0, 360, px(80) * pixel);
+        constexpr std::array directions{" (+y)", " (+x)", " (−y)", " (−x)"};
+        for (Tick& tick : bearings) {
+            if (whole(tick.value) % 90 == 0) tick.label += directions.at(whole(tick.value) / 90 % 4);
+        }
+        return {bearings, angle_ticks(frame_.min[1], frame_.max(1) + pixel / 2, px(30) * pixel)};
     }
 
     void draw_axes() {
@@ -150,7 +161,7 @@ private:
     }
 
     void draw_scale_bar() {
-        const double pixels_per_length = frame_.pixels_per_unit[0] / options_.units.scale[0];
+        const double pixels_per_length = frame_.pixels_per_unit[0] / frame_.view.scale[frame_.view.axes()[0]];
         // The next round length is at most 2.5 times as long, which still fits beside the legend.
         const double length = round_step(px(width_ > px(footer_width + 300) ? 90 : 60) / pixels_per_length);
         const int width = whole(length * pixels_per_length);

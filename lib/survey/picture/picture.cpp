@@ -2,9 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <variant>
 
 #include "core/fail.hpp"
 #include "survey/picture/dots.hpp"
+#include "survey/picture/nearest_surface.hpp"
+#include "survey/picture/options.hpp"
 #include "survey/picture/page.hpp"
 #include "survey/picture/pixel_means.hpp"
 #include "survey/picture/sample.hpp"
@@ -13,22 +16,20 @@
 namespace pointcl::survey {
 namespace {
 
-constexpr std::size_t min_size = 400;
-constexpr std::size_t max_size = 8000;
-constexpr double max_unit_scale = 1e12;
+using Pixels = std::variant<PixelMeans, NearestSurface>;
 
-void check_options(const PictureOptions& options) {
-    if (options.size < min_size || options.size > max_size) {
-        fail(ErrorCode::invalid_argument, "picture: the size is {} pixels, but must be from {} to {}",
-             options.size, min_size, max_size);
-    }
-    for (const double scale : options.units.scale) {
-        if (!(scale >= 1 / max_unit_scale && scale <= max_unit_scale)) {
-            fail(ErrorCode::invalid_argument,
-                 "picture: the unit's scale is {}, but must be from {:g} to {:g}", scale, 1 / max_unit_scale,
-                 max_unit_scale);
-        }
-    }
+Pixels empty_pixels(const Frame& frame) {
+    const auto [width, height] = frame.pixels;
+    if (frame.view.is_panorama()) return NearestSurface(width, height);
+    return PixelMeans(width, height);
+}
+
+std::string describe(const View& view, const std::string& points) {
+    if (view.projection == Projection::front) return "Front view of " + points + "  ·  x across, z up";
+    if (view.projection == Projection::side) return "Side view of " + points + "  ·  y across, z up";
+    if (!view.is_panorama()) return "Plan view of " + points;
+    return fmt::format("Panorama of {} from {:.10g}, {:.10g}, {:.10g}  ·  bearing across, elevation up",
+                       points, view.scanner[0], view.scanner[1], view.scanner[2]);
 }
 
 void check_counts(const PointView& points, std::span<const float> values) {
@@ -43,7 +44,7 @@ struct Picture::Impl {
     PictureOptions options;
     Frame frame;
     ColourScale scale;
-    PixelMeans means;
+    Pixels pixels;
     std::uint64_t drawn = 0;
     std::uint64_t outside = 0;
     std::uint64_t skipped = 0;
@@ -55,7 +56,7 @@ struct Picture::Impl {
     }
 
     [[nodiscard]] std::string caption() const {
-        std::string text = "Plan view of " + points_label(drawn);
+        std::string text = describe(frame.view, points_label(drawn));
         if (outside > 0) text += "  ·  " + points_label(outside) + " outside the frame";
         if (skipped > 0) text += "  ·  " + points_label(skipped) + " without a position or value";
         return text;
@@ -63,11 +64,12 @@ struct Picture::Impl {
 };
 
 Picture::Picture(const PointView& sample, std::span<const float> values, const PictureOptions& options) {
-    check_options(options);
+    check_picture_options(options);
     check_counts(sample, values);
-    const Frame frame = fit_frame(sample, options.units.scale, static_cast<int>(options.size));
-    impl_ = std::make_unique<Impl>(Impl{options, frame, fit_colour_scale(frame, sample, values),
-                                        PixelMeans(frame.pixels[0], frame.pixels[1])});
+    const View view{options.projection, options.units.scale, options.scanner.value_or(Vector3{})};
+    const Frame frame = fit_frame(sample, view, static_cast<int>(options.size));
+    impl_ = std::make_unique<Impl>(
+        Impl{options, frame, fit_colour_scale(frame, sample, values), empty_pixels(frame)});
 }
 
 Picture::Picture(Picture&&) noexcept = default;
@@ -81,8 +83,9 @@ void Picture::add(const PointView& points, std::span<const float> values) {
         const Vector3 point = points[row];
         if (!is_valid(point) || std::isnan(values[row])) {
             ++picture.skipped;
-        } else if (const std::optional<std::size_t> pixel = picture.frame.pixel_of(point)) {
-            picture.means.add(*pixel, picture.logarithm(values[row]));
+        } else if (const std::optional<Spot> spot = picture.frame.spot_of(point)) {
+            const float logarithm = picture.logarithm(values[row]);
+            std::visit([&](auto& pixels) { pixels.add(*spot, logarithm); }, picture.pixels);
             ++picture.drawn;
         } else {
             ++picture.outside;
@@ -92,8 +95,10 @@ void Picture::add(const PointView& points, std::span<const float> values) {
 
 void Picture::write(const std::filesystem::path& path) const {
     Page page = draw_page(impl_->frame, impl_->scale, impl_->options, impl_->caption());
-    draw_dots(page.canvas, page.map_left, page.map_top,
-              impl_->means.colours(impl_->scale, impl_->options.high_is_thin));
+    const Canvas map = std::visit(
+        [&](const auto& pixels) { return pixels.colours(impl_->scale, impl_->options.high_is_thin); },
+        impl_->pixels);
+    draw_dots(page.canvas, page.map_left, page.map_top, map, impl_->frame.view.is_panorama());
     page.canvas.write_png(path, impl_->options.palette);
 }
 

@@ -31,7 +31,7 @@ struct Blend {
 Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
     Canvas canvas(width_, height_, ink::empty_map);
     parallel_for(height_, band_rows, [&](std::size_t first_row, std::size_t end_row) {
-        const auto sum_at = [&](int x, int y) -> const Sum& {
+        const auto sum_at = [&](int x, int y) -> const LogarithmSum& {
             return sums_[static_cast<std::size_t>(y) * width_ + x];
         };
         std::vector<Blend> columns;
@@ -39,10 +39,8 @@ Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
             columns.assign(width_, {});
             for (int row = std::max(y - reach, 0); row <= std::min(y + reach, height_ - 1); ++row) {
                 for (int x = 0; x < width_; ++x) {
-                    const auto [steps, points] = sum_at(x, row);
-                    if (points == 0) continue;
-                    const float mean = static_cast<float>(steps) / static_cast<float>(points);
-                    columns[x].add({mean / steps_per_doubling, 1}, row - y);
+                    const LogarithmSum& sum = sum_at(x, row);
+                    if (sum.points > 0) columns[x].add({sum.mean(), 1}, row - y);
                 }
             }
             for (int x = 0; x < width_; ++x) {
@@ -52,8 +50,7 @@ Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
                      ++column) {
                     blend.add(columns[column], column - x);
                 }
-                const double position = scale.position(blend.logarithms / blend.weight);
-                canvas.at(x, y) = ink::of_ramp(high_is_thin ? 1 - position : position);
+                canvas.at(x, y) = scale.ink(blend.logarithms / blend.weight, high_is_thin);
             }
         }
     });

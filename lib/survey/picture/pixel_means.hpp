@@ -9,32 +9,38 @@
 
 namespace pointcl::survey {
 
+/// A sum in integers, which does not depend on the order of the points.
+struct LogarithmSum {
+    static constexpr float steps_per_doubling = 4096;
+
+    std::int64_t steps = 0;
+    std::uint64_t points = 0;
+
+    void add(float logarithm) {
+        steps += static_cast<std::int64_t>(logarithm * steps_per_doubling);
+        ++points;
+    }
+
+    [[nodiscard]] float mean() const {
+        return static_cast<float>(steps) / static_cast<float>(points) / steps_per_doubling;
+    }
+};
+
 /// The mean logarithm of the values in each pixel of the map.
 class PixelMeans {
 public:
     PixelMeans(int width, int height)
         : width_(width), height_(height), sums_(static_cast<std::size_t>(width) * height) {}
 
-    void add(std::size_t pixel, float logarithm) {
-        sums_[pixel].steps += static_cast<std::int64_t>(logarithm * steps_per_doubling);
-        ++sums_[pixel].points;
-    }
+    void add(const Spot& spot, float logarithm) { sums_[spot.pixel].add(logarithm); }
 
     /// Colours the pixels that hold points, and leaves the others ink::empty_map.
     [[nodiscard]] Canvas colours(const ColourScale& scale, bool high_is_thin) const;
 
 private:
-    // Sums of integers do not depend on the order of the points.
-    static constexpr float steps_per_doubling = 4096;
-
-    struct Sum {
-        std::int64_t steps = 0;
-        std::uint64_t points = 0;
-    };
-
     int width_;
     int height_;
-    std::vector<Sum> sums_;
+    std::vector<LogarithmSum> sums_;
 };
 
 }  // namespace pointcl::survey

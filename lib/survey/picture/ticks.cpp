@@ -49,6 +49,16 @@ std::vector<Tick> linear_ticks(double low, double high, double step) {
     return ticks;
 }
 
+std::vector<Tick> angle_ticks(double low, double high, double least_step) {
+    double step = 90;
+    for (const double finer : {45, 30, 15, 10, 5}) {
+        if (finer >= least_step) step = finer;
+    }
+    std::vector<Tick> ticks = linear_ticks(low, high, step);
+    for (Tick& tick : ticks) tick.label += "°";
+    return ticks;
+}
+
 std::vector<Tick> logarithmic_ticks(double low, double high, double least_ratio) {
     const auto fits = [&](const std::vector<Tick>& ticks) {
         return std::ranges::adjacent_find(ticks, [&](const Tick& a, const Tick& b) {

@@ -18,6 +18,9 @@ double round_step(double least);
 /// The multiples of a round step from `low` to `high`.
 std::vector<Tick> linear_ticks(double low, double high, double step);
 
+/// Angles from `low` to `high` degrees, at least `least_step` apart, with the right angles among them.
+std::vector<Tick> angle_ticks(double low, double high, double least_step);
+
 /// Round values from `low` to `high`, each at least `least_ratio` times the one before.
 std::vector<Tick> logarithmic_ticks(double low, double high, double least_ratio);
 
