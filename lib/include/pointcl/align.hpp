@@ -14,15 +14,15 @@ namespace pointcl {
 struct AlignOptions {
     Pose initial;                 ///< Where the source is thought to lie.
     double max_distance = 3;      ///< How far that may leave a point from its true place.
-    std::size_t samples = 20000;  ///< About how many evenly spread places of the source are used; from 100.
+    std::size_t samples = 50000;  ///< About how many evenly spread places of the source are used; from 100.
 };
 
 struct Alignment {
     Pose pose;  ///< From the source's coordinates to the target's. After a failure, the initial pose.
     bool converged = false;
     std::string failure;  ///< Why it did not converge, for people.
-    /// The RMS distance from the overlapping samples to the target's surface, under the initial pose and
-    /// under `pose`. NaN if none overlaps.
+    /// The RMS distance from the samples that match the target's surface to that surface, under the initial
+    /// pose and under `pose`. NaN if none matches.
     double rms_before = std::numeric_limits<double>::quiet_NaN();
     double rms_after = std::numeric_limits<double>::quiet_NaN();
     double overlap = 0;  ///< The share of the samples that lie on the target, from 0 to 1.

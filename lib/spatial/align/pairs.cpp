@@ -51,23 +51,26 @@ double Pair::weight(double tolerance) const {
 }
 
 std::vector<Pair> find_pairs(const Surface& source, const Pose& pose, const Surface& target, double reach) {
-    Places moved(source.places.size());
-    std::ranges::transform(source.places, moved.begin(),
-                           [&](const Vector3& place) { return pose.apply(place); });
+    const Places places = moved(source.places, pose);
     const auto nearest =
-        knn(target.index, PointView(moved), {.k = 1, .radius = reach}).indices().download<std::int32_t>();
+        knn(target.index, PointView(places), {.k = 1, .radius = reach}).indices().download<std::int32_t>();
+    // What overhangs the target's edge all chooses the same few places, and must not drag the rest.
+    std::vector<float> suitors(target.places.size());
+    for (const std::int32_t match : nearest) {
+        if (match >= 0) ++suitors[match];
+    }
     const Pose turn{pose.rotation};
     std::vector<Pair> pairs;
-    pairs.reserve(moved.size());
-    for (std::size_t sample = 0; sample < moved.size(); ++sample) {
+    pairs.reserve(places.size());
+    for (std::size_t sample = 0; sample < places.size(); ++sample) {
         if (nearest[sample] < 0) continue;
         const auto match = static_cast<std::size_t>(nearest[sample]);
         const Vector3 own = turn.apply(normal_at(source, sample)), other = normal_at(target, match);
         const double cosine = dot(own, other);
         const double roughness = (source.curvatures[sample] + target.curvatures[match]) / flat_curvature;
-        pairs.push_back({sample, moved[sample], target.places[match] - moved[sample], own,
+        pairs.push_back({sample, places[sample], target.places[match] - places[sample], own,
                          std::copysign(1.0, cosine) * other,
-                         std::abs(cosine) < least_cosine ? 0 : 1 / (1 + roughness)});
+                         std::abs(cosine) < least_cosine ? 0 : 1 / ((1 + roughness) * suitors[match])});
     }
     return pairs;
 }

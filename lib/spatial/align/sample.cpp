@@ -44,6 +44,11 @@ Places pick_inside(const PointView& points, const Box& box, std::size_t most) {
     return pick_from_runs(points, box, inside / most + 1);
 }
 
+Places moved(Places places, const Pose& pose) {
+    for (Vector3& place : places) place = pose.apply(place);
+    return places;
+}
+
 Box bulk_box(const Places& places, double margin) {
     const std::size_t step = places.size() / 32768 + 1;
     Box box;

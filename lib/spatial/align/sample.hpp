@@ -13,6 +13,8 @@ using Places = std::vector<Vector3>;
 /// The valid points inside the box, or about `most` of them at random.
 Places pick_inside(const PointView& points, const Box& box, std::size_t most);
 
+Places moved(Places places, const Pose& pose);
+
 /// The box of all but the outermost strays, with a margin.
 Box bulk_box(const Places& places, double margin);
 

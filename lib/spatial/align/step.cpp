@@ -91,6 +91,7 @@ Step solve_step(const std::vector<Pair>& pairs, double tolerance) {
         if (principal.eigenvalues()[i] >= needed) {
             step.held.push_back(as_motion(motion));
         } else {
+            step.free.push_back(as_motion(motion));
             basis.col(i).setZero();
             idle(i, i) = 1;
         }
@@ -100,6 +101,24 @@ Step solve_step(const std::vector<Pair>& pairs, double tolerance) {
     step.motion = as_motion(basis * amounts);
     step.size = amounts.norm();
     return step;
+}
+
+Pose without_motions(Pose correction, const std::vector<Motion>& motions, const std::vector<Pair>& pairs) {
+    const Pose back = correction.inverse();
+    // A second round removes what the turns' curvature and the motions' overlap have left.
+    for (int round = 0; round < 2; ++round) {
+        for (const Motion& motion : motions) {
+            double along = 0, size = 0;
+            for (const Pair& pair : pairs) {
+                const Vector3 start = back.apply(pair.place), place = correction.apply(start);
+                const Vector3 velocity = motion.velocity(place);
+                along += pair.trust * dot(place - start, velocity);
+                size += pair.trust * dot(velocity, velocity);
+            }
+            if (size > 0) correction = motion.times(-along / size) * correction;
+        }
+    }
+    return correction;
 }
 
 }  // namespace pointcl::icp

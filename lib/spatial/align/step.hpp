@@ -23,9 +23,13 @@ struct Step {
     /// Those of the six principal motions that the surfaces resist, each of size 1. The step has no part of
     /// the others.
     std::vector<Motion> held;
+    std::vector<Motion> free;  ///< The others.
 };
 
 /// The Gauss-Newton step that closes the pairs along their normals.
 Step solve_step(const std::vector<Pair>& pairs, double tolerance);
+
+/// A correction less its parts along some principal motions, as measured at the pairs that it has moved.
+Pose without_motions(Pose correction, const std::vector<Motion>& motions, const std::vector<Pair>& pairs);
 
 }  // namespace pointcl::icp
