@@ -1,6 +1,6 @@
 pointcl_test(io
   SOURCES array_test.cpp e57_file.cpp e57_test.cpp leica_test.cpp manifest_test.cpp pcd_test.cpp ply_test.cpp
-          table_test.cpp text_test.cpp output_file_test.cpp
+          pose_file_test.cpp table_test.cpp text_test.cpp output_file_test.cpp
   LIBRARIES pointcl::io)
 
 add_subdirectory(las)

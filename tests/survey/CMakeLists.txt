@@ -5,6 +5,6 @@ set(internals picture/ticks.cpp simulate/objects.cpp simulate/ray_caster.cpp sim
 list(TRANSFORM internals PREPEND ${PROJECT_SOURCE_DIR}/lib/survey/)
 
 pointcl_test(survey
-  SOURCES picture_test.cpp ray_caster_test.cpp simulate_test.cpp ticks_test.cpp ${internals}
+  SOURCES picture_test.cpp picture_views_test.cpp ray_caster_test.cpp simulate_test.cpp ticks_test.cpp ${internals}
   LIBRARIES pointcl::survey PNG::PNG)
 target_include_directories(pointcl-test-survey PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -5,7 +5,7 @@
 
 #include <pointcl/simulate.hpp>
 
-#include "image.hpp"
+#include "drawn_scan.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -20,22 +20,6 @@ constexpr float no_value = std::numeric_limits<float>::quiet_NaN();
 constexpr double east = 500'000;
 constexpr double north = 5'000'000;
 
-struct Scan {
-    std::vector<Vector3> points;
-    std::vector<float> values;
-
-    void add(const Vector3& point, float value, int copies = 1) {
-        points.insert(points.end(), copies, point);
-        values.insert(values.end(), copies, value);
-    }
-
-    [[nodiscard]] Image draw(const PictureOptions& options = {.size = 600}) const {
-        const TempFolder folder;
-        write_picture(folder / "scan.png", PointView(points), values, options);
-        return Image(folder / "scan.png");
-    }
-};
-
 /// 100 x 50 in projected coordinates: 1 in the west third, 10 in the middle and 100 in the east, with a
 /// hole in the north-east.
 Scan three_bands() {
@@ -49,12 +33,6 @@ Scan three_bands() {
         }
     }
     return scan;
-}
-
-/// The length in pixels of the black bar in the footer's right corner.
-int scale_bar(const Image& image) {
-    const int row = image.ramp().bottom - 1;
-    return image.count({image.page.right - 260, row, image.page.right, row + 1}, is_black);
 }
 
 }  // namespace

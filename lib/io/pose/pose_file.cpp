@@ -13,8 +13,7 @@ namespace {
 
 using Values = std::vector<double>;
 
-/// The numbers in reading order. They stand in one row, in one column, in the rows of a matrix, or as a
-/// position above a quaternion.
+/// The numbers in reading order. They stand in one row, in one column, or in the rows of a matrix.
 Values joined(const std::vector<Values>& rows) {
     using Widths = std::vector<std::size_t>;
     Values values;
@@ -26,7 +25,7 @@ Values joined(const std::vector<Values>& rows) {
     const std::size_t count = values.size();
     const bool is_list = rows.size() == 1 || rows.size() == count;
     if (is_list && (count == 3 || count == 7 || count == 8 || count == 12 || count == 16)) return values;
-    if (widths == Widths{3, 4} || widths == Widths{4, 4, 4} || widths == Widths{4, 4, 4, 4}) return values;
+    if (widths == Widths{4, 4, 4} || widths == Widths{4, 4, 4, 4}) return values;
     if (widths == Widths{3, 3, 3, 3}) {
         fail(ErrorCode::invalid_data,
              "the matrix is transposed: it has 4 rows of 3, but each row must end in its translation");
@@ -76,6 +75,13 @@ Pose as_matrix(const Values& values) {
         fail(ErrorCode::invalid_data,
              "the matrix is transposed: its translation stands in the last row, but belongs in the last "
              "column");
+    }
+    const auto is_unit = [&](std::size_t first) {
+        return std::abs(std::hypot(values[first], values[first + 1], values[first + 2]) - 1) < 1e-3;
+    };
+    if (values.size() == 12 && is_unit(0) && is_unit(3) && is_unit(6) && !(is_unit(4) && is_unit(8))) {
+        fail(ErrorCode::invalid_data,
+             "the matrix is transposed: its translation comes last, but belongs at the end of each row");
     }
     Pose pose;
     for (std::size_t row = 0; row < 3; ++row) {

@@ -16,6 +16,14 @@ std::string blanked(std::string_view text, std::string_view marks) {
     return rest;
 }
 
+/// Without what NumPy or MATLAB put around the numbers of a matrix, such as "T = [1 0 0 5; ...]".
+std::string bare(std::string_view line) {
+    const std::size_t bracket = line.find('[');
+    if (bracket == std::string_view::npos || text::comment_text(line)) return blanked(line, "]()");
+    const bool has_prefix = trim(line.substr(0, bracket)).ends_with('=') || line.starts_with("array(");
+    return blanked(line.substr(has_prefix ? bracket : 0), "[]();");
+}
+
 }  // namespace
 
 PoseText read_pose_text(const std::filesystem::path& path, const Warn& warn) {
@@ -26,7 +34,7 @@ PoseText read_pose_text(const std::filesystem::path& path, const Warn& warn) {
     std::vector<Line> lines = input.sample_lines(max_pose_bytes);
     std::vector<std::string> texts(lines.size());
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        texts[i] = blanked(lines[i].text, "[]()");  // as NumPy and MATLAB print a matrix
+        texts[i] = bare(lines[i].text);
         lines[i].text = trim(texts[i]);
         while (lines[i].text.ends_with(';')) lines[i].text.remove_suffix(1);
     }
