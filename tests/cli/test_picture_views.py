@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support.program import refusal, report, run
+from program import refusal, report, run
 
 SCANNER = np.array([500_000, 5_000_000, 100])
 
@@ -50,6 +50,5 @@ def test_panorama(in_tiles):
 
 
 def test_a_panorama_without_a_scanner_is_refused_before_any_work():
-    message = refusal("density", "walls.npy", "--view", "panorama", "-o", "out.las", "-o", "view.png", status=2)
-    assert "scanner" in message
-    assert not list(Path().glob("out*")) and not Path("view.png").exists()
+    Path("unread.npy").write_text("not an array")
+    assert "scanner" in refusal("density", "unread.npy", "--view", "panorama", "-o", "view.png", status=2)

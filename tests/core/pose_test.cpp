@@ -31,5 +31,9 @@ TEST_CASE("the inverse of a pose brings projected coordinates back") {
 
 TEST_CASE("a quaternion without a length is refused") {
     for (const double w : {0.0, HUGE_VAL, std::nan("")})
-        test::check_error([&] { Pose::from_quaternion({0, 0, 0, w}); }, ErrorCode::invalid_argument, {"quaternion"});
+        test::check_error(
+            [&] {
+                Pose::from_quaternion({0, 0, 0, w});
+            },
+            ErrorCode::invalid_argument, {"quaternion"});
 }

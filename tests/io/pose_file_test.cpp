@@ -41,19 +41,15 @@ TEST_CASE("a pose is read as programs and people write it") {
     std::string utf16 = "\xFF\xFE";
     for (const char letter : plain) utf16 += {letter, '\0'};
     for (const std::string& text : std::vector<std::string>{
-             plain,
-             utf16,
-             "\uFEFF" + replaced(plain, '\n', "\r\n"),
-             "# station 4\n\n" + replaced(plain, ' ', "\t") + "\n\n",
-             "Transformation matrix\n" + plain,
-             replaced(plain, ' ', ", "),
-             replaced(plain, '.', ","),
-             replaced(replaced(plain, ' ', ";"), '.', ","),
-             replaced(plain, '\n', " "),
+             plain, utf16, "\uFEFF" + replaced(plain, '\n', "\r\n"),
+             "# station 4\n\n" + replaced(plain, ' ', "\t") + "\n\n", "Transformation matrix\n" + plain,
+             replaced(plain, ' ', ", "), replaced(plain, '.', ","),
+             replaced(replaced(plain, ' ', ";"), '.', ","), replaced(plain, '\n', " "),
              replaced(plain, ' ', "\n"),
              "6.0e-01 -8.0e-01 0 5.0000025e+05 8.0e-01 6.0e-01 0 5.0000005e+06 0 0 1.0e+00 -1.275e+01\n",
              "0.6 -0.8 0 500000.25\n0.8 0.6 0 5000000.5\n0 0 1 -12.75",
-             "[[ 0.6 -0.8  0.  500000.25]\n [ 0.8  0.6  0.  5000000.5]\n [ 0. 0. 1. -12.75]\n [ 0. 0. 0. 1. ]]",
+             "[[ 0.6 -0.8  0.  500000.25]\n [ 0.8  0.6  0.  5000000.5]\n [ 0. 0. 1. -12.75]\n [ 0. 0. 0. 1. "
+             "]]",
              "array([[0.6, -0.8, 0., 500000.25],\n  [0.8, 0.6, 0., 5000000.5],\n  [0., 0., 1., -12.75]])",
              "[[0.6, -0.8, 0, 500000.25], [0.8, 0.6, 0, 5000000.5], [0, 0, 1, -12.75], [0, 0, 0, 1]]",
              "T = [0.6 -0.8 0 500000.25; 0.8 0.6 0 5000000.5; 0 0 1 -12.75; 0 0 0 1];",
@@ -100,7 +96,8 @@ TEST_CASE("a rounded matrix becomes rigid, and still puts the anchor where the f
         std::string text;
         Pose written = exact;
         for (std::size_t row = 0; row < 3; ++row) {
-            for (double& value : written.rotation[row]) value = std::stod(fmt::format("{:.{}f}", value, decimals));
+            for (double& value : written.rotation[row])
+                value = std::stod(fmt::format("{:.{}f}", value, decimals));
             text += fmt::format("{} {}\n", fmt::join(written.rotation[row], " "), written.translation[row]);
         }
         const Vector3 anchor{500'000, 5'000'000, 100};
@@ -119,8 +116,8 @@ TEST_CASE("every line of a real KITTI trajectory is a pose" * doctest::skip(no_r
     for (std::string line; std::getline(lines, line); ++count) {
         std::istringstream numbers(line);
         const std::vector<double> m(std::istream_iterator<double>(numbers), {});
-        CHECK(distance(read(line).apply({0, 1, 0}), {m.at(1) + m.at(3), m.at(5) + m.at(7), m.at(9) + m.at(11)}) <
-              1e-5);
+        CHECK(distance(read(line).apply({0, 1, 0}),
+                       {m.at(1) + m.at(3), m.at(5) + m.at(7), m.at(9) + m.at(11)}) < 1e-5);
     }
     CHECK(count == 4071);
 }

@@ -100,12 +100,27 @@ Alignment check_return(const std::string& name, const Scan& source, const Scan& 
                        double limit, const Pose& truth = {}) {
     const Alignment result = aligned(moved(PointView(source), away), target);
     const double error = apart(source, result.pose * away, truth);
-    INFO(fmt::format("{}: error {:.3f} to {:.4f}, residual {:.3f} to {:.3f}, overlap {:.2f}, {} iterations {}",
-                     name, apart(source, away, truth), error, result.rms_before, result.rms_after,
-                     result.overlap, result.iterations, result.failure));
+    INFO(
+        fmt::format("{}: error {:.3f} to {:.4f}, residual {:.3f} to {:.3f}, overlap {:.2f}, {} iterations {}",
+                    name, apart(source, away, truth), error, result.rms_before, result.rms_after,
+                    result.overlap, result.iterations, result.failure));
     CHECK(error < limit);
     CHECK((result.converged && result.free_directions == 0 && result.rms_after < result.rms_before));
     return result;
+}
+
+/// From some points of `from` to the nearest of `to`, by brute force.
+double median_gap(const Scan& from, const Scan& to) {
+    std::vector<double> squares;
+    for (std::size_t row = 0; row < from.size(); row += 30) {
+        double& least = squares.emplace_back(INFINITY);
+        for (const auto& [x, y, z] : to) {
+            const double dx = x - from[row][0], dy = y - from[row][1], dz = z - from[row][2];
+            least = std::min(least, dx * dx + dy * dy + dz * dz);
+        }
+    }
+    std::ranges::sort(squares);
+    return std::sqrt(squares[squares.size() / 2]);
 }
 
 void check_failure(const Alignment& result, const std::string& cause, const Pose& initial = {}) {
@@ -124,10 +139,10 @@ Vector3 hills(double u, double v) {
 
 TEST_CASE("align: simulated scans in projected coordinates return from a known offset") {
     const auto [car, road] = two_parts(simulated(survey::Scene::street, 200'000), 0.4);
-    const Alignment street = check_return("street", car, road, offset(car), 0.003);
-    CHECK(street.overlap == doctest::Approx(0.6).epsilon(0.1));
+    check_return("street", car, road, offset(car), 0.003);
     const auto [east, west] = two_parts(simulated(survey::Scene::airborne, 300'000), 0.4);
-    check_return("airborne", east, west, offset(east), 0.03);
+    const double overlap = check_return("airborne", east, west, offset(east), 0.03).overlap;
+    CHECK(std::abs(overlap - 0.4 / 0.7) < 0.07);
 }
 
 TEST_CASE("align: densities may differ either way") {
@@ -224,9 +239,9 @@ TEST_CASE("align: two parts of a real scan return from a known offset" * doctest
         double limit;
     };
     for (const auto& [name, overlap, limit] :
-         {Case{"lone-star.laz", 0.4, 0.006}, Case{"lone-star.laz", 0.1, 0.01}, Case{"LPine1_demo.laz", 0.4, 0.008},
-          Case{"kitti_00_000000.bin", 0.4, 0.004}, Case{"ign_st_barth_100m.laz", 0.4, 0.015},
-          Case{"bcts_3.laz", 0.4, 0.06}}) {
+         {Case{"lone-star.laz", 0.4, 0.006}, Case{"lone-star.laz", 0.1, 0.01},
+          Case{"LPine1_demo.laz", 0.4, 0.008}, Case{"kitti_00_000000.bin", 0.4, 0.004},
+          Case{"ign_st_barth_100m.laz", 0.4, 0.015}, Case{"bcts_3.laz", 0.4, 0.06}}) {
         const auto [east, west] = two_parts(real(name), overlap);
         check_return(name, east, west, offset(east), limit);
     }
@@ -236,6 +251,9 @@ TEST_CASE("align: a real mobile scan of a forest meets the airborne one" * docte
     const Scan mobile = real("MLS_Clip.laz"), airborne = real("ALS_Clip.laz");
     // The files are only roughly registered, so the fit from where they lie stands for the truth.
     const Pose best = check_return("as published", mobile, airborne, {}, 0.6).pose;
+    const double before = median_gap(airborne, mobile);
+    const double after = median_gap(airborne, moved(PointView(mobile), best));
+    CHECK(after < 0.8 * before);
     check_return("near", mobile, airborne, offset(mobile), 0.04, best);
     check_return("far", mobile, airborne, offset(mobile, {-1.5, 1.5, 1}, 4), 0.04, best);
     check_return("the other way", airborne, mobile, offset(airborne), 0.1, best.inverse());

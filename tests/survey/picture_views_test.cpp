@@ -30,7 +30,8 @@ struct Window {
 void paint(Scan& scan, const Window& window, double range, float value, double step = 0.5) {
     for (int row = 0; row * step < window.top - window.bottom; ++row) {
         for (int column = 0; column * step < window.right - window.left; ++column)
-            scan.add(seen_at(window.left + 0.25 + column * step, window.bottom + 0.25 + row * step, range), value);
+            scan.add(seen_at(window.left + 0.25 + column * step, window.bottom + 0.25 + row * step, range),
+                     value);
     }
 }
 
@@ -129,7 +130,7 @@ TEST_CASE("a near surface hides a far one even between its points, but not throu
     }
     const Image image = scan.draw(panorama);
     CHECK(all_in(image, {21, 78, -19, 18}, is_green));
-    CHECK(all_in(image, {130, 133, -20, 20}, is_red));
+    CHECK(all_in(image, {130, 133, -16, 16}, is_red));  // corners reach farther, and narrow its ends
     CHECK(all_in(image, {190, 270, -30, 30}, is_red));
     CHECK(image.count(area_of(image, {282, 318, -18, 18}), is_green) > 0.97 * 72 * 72);
 }
@@ -154,7 +155,8 @@ TEST_CASE("a panorama has no seam") {
     int differences = 0;
     for (int y = split.map.top + 20; y < split.map.bottom - 20; ++y) {
         for (int x = 0; x < 720; ++x) {
-            const Colour a = split.at(split.map.left + x, y), b = whole.at(whole.map.left + (x + 360) % 720, y);
+            const Colour a = split.at(split.map.left + x, y),
+                         b = whole.at(whole.map.left + (x + 360) % 720, y);
             differences += a != b && (is_coloured(a) || is_coloured(b)) ? 1 : 0;
         }
     }

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/stamp.hpp"
+#include "survey/picture/options.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -73,6 +74,7 @@ Run::Run(const Job& given_job, const Operation& given_operation)
     if (job.picture.scanner &&
         !std::isfinite(std::reduce(job.picture.scanner->begin(), job.picture.scanner->end())))
         fail(ErrorCode::invalid_argument, "the scanner's position must be finite");
+    if (!picture_paths(job).empty()) check_picture_options(job.picture);
     add_inputs();
     if (!job.out_dir.empty()) plan_out_dir();
     needs_fields_ = check_outputs(*this);
