@@ -15,6 +15,13 @@ const RAMP_STOPS = {
   neutral: [[98, 76, 196], [52, 136, 220], [40, 190, 170], [160, 218, 90], [255, 238, 110]],
 };
 
+const LABEL_COLOURS = [
+  [96, 176, 244], [236, 76, 84], [84, 204, 96], [250, 220, 70], [160, 100, 240],
+  [250, 146, 48], [70, 226, 216], [240, 100, 210], [236, 236, 240], [160, 108, 64],
+  [60, 92, 232], [196, 244, 130], [252, 184, 190], [24, 136, 132], [204, 184, 252],
+  [150, 150, 40], [164, 44, 112], [226, 196, 140], [40, 128, 48], [112, 128, 160],
+];
+
 /** @type {Record<number, [string, Vector]>} */
 const LAS_CLASSES = {
   0: ["Never classified", [170, 176, 186]],
@@ -59,17 +66,18 @@ export const labelName = (field, value) =>
   (Number.isNaN(value) ? "none" : `${value} ${lasClass(field, value)?.[0] ?? ""}`.trim());
 
 /**
- * It depends on the value alone, so a label has one colour in every page.
+ * A small label has the same colour in every page. The others take the colours that are left.
  * @param {FieldNotes} field
- * @param {number} value
+ * @param {number[]} values The most frequent first.
  */
-export function labelColour(field, value) {
-  if (!Number.isFinite(value)) return NO_VALUE_COLOUR;
+export function labelColours(field, values) {
+  const own = values.map((value) =>
+    (Number.isFinite(value) ? lasClass(field, value)?.[1] ?? LABEL_COLOURS[value] : NO_VALUE_COLOUR));
+  const spare = LABEL_COLOURS.filter((colour) => !own.includes(colour));
   // Steps of the golden angle keep the hues of near values apart.
-  const hue = 2.39996 * value + 3.6;
-  const lightness = Math.abs(value) % 2 ? 150 : 172;
-  return lasClass(field, value)?.[1] ??
-    [0, 1, 2].map((channel) => Math.round(lightness + 82 * Math.cos(hue - (channel * 2 * Math.PI) / 3)));
+  const byHue = (/** @type {number} */ value) =>
+    [0, 1, 2].map((channel) => Math.round(160 + 82 * Math.cos(2.39996 * value - (channel * 2 * Math.PI) / 3)));
+  return values.map((value, i) => own[i] ?? spare.shift() ?? byHue(value));
 }
 
 /**

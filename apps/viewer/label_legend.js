@@ -1,4 +1,4 @@
-import { HIDDEN, SHOWN, cssColour, labelColour, labelName, paintRow } from "./colours.js";
+import { HIDDEN, SHOWN, cssColour, labelColours, labelName, paintRow } from "./colours.js";
 import { byId, make, say } from "./dom.js";
 import { counted, formatCount } from "./numbers.js";
 
@@ -22,17 +22,21 @@ export class LabelLegend {
   show(cloud, field) {
     if (field.name !== this.fieldName) this.hidden.clear();
     this.fieldName = field.name;
-    /** @type {Map<number, {value: number, colour: Vector, count: number}>} */
-    const labels = new Map();
+    /** @type {Map<number, number>} */
+    const counts = new Map();
     for (let row = 0; row < cloud.count; ++row) {
       const value = field.column.at(row);
-      let label = labels.get(value);
-      if (!label) labels.set(value, (label = { value, colour: labelColour(field, value), count: 0 }));
-      ++label.count;
-      paintRow(this.stage.colours, row, label.colour);
+      counts.set(value, (counts.get(value) ?? 0) + 1);
+    }
+    const ranked = [...counts].sort((a, b) => b[1] - a[1]);
+    const colours = labelColours(field, ranked.map(([value]) => value));
+    const labels = ranked.map(([value, count], i) => ({ value, count, colour: colours[i] }));
+    const colourOf = new Map(labels.map(({ value, colour }) => [value, colour]));
+    for (let row = 0; row < cloud.count; ++row) {
+      paintRow(this.stage.colours, row, /** @type {Vector} */ (colourOf.get(field.column.at(row))));
     }
 
-    const listed = [...labels.values()].sort((a, b) => b.count - a.count).slice(0, LISTED_LABELS);
+    const listed = labels.slice(0, LISTED_LABELS);
     byId("labels").replaceChildren(...listed.sort((a, b) => a.value - b.value).map(({ value, colour, count }) => {
       const box = make("input", { type: "checkbox", checked: !this.hidden.has(value) });
       box.onchange = () => {
@@ -45,7 +49,7 @@ export class LabelLegend {
       return make("label", { className: "row" }, box, swatch, make("span", { className: "grow" },
         labelName(field, value)), make("span", { className: "quiet" }, formatCount(count)));
     }));
-    const unlisted = labels.size - listed.length;
+    const unlisted = labels.length - listed.length;
     say("labels-more", unlisted ? `Not listed: ${counted(unlisted, "rarer label")}.` : "");
     this.apply(field);
   }

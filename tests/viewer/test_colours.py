@@ -5,6 +5,7 @@ import pytest
 from browser import coloured, drawn, middle, pixels, span
 from program import run
 from pytest import approx
+from scipy.spatial.distance import pdist
 from yard import BLUE, GREY, RED, lattice
 
 DIMMED = (77, 82, 89)
@@ -89,6 +90,18 @@ def test_true_colour_labels_and_numbers(show, pages):
     top = tuple(np.argwhere(red)[0])
     assert picture[top].sum() > mean_colour(picture).sum() + 100
     assert middle(drawn(picture)) != approx(middle(red | blue), abs=20)
+
+
+def test_twenty_labels_can_be_told_apart_whatever_their_numbers(show):
+    labels = [0, 1, 2, 10, 11, 30, 40, 44, 48, 50, 51, 52, 70, 71, 72, 80, 81, 99, 252, 255]
+    with open("scan.csv", "w") as file:
+        file.write("\n".join(["x,y,z,label", *(f"{i},0,0,{label}" for i, label in enumerate(labels))]))
+    run("view", "scan.csv", "-o", "page.html", "--field", "label")
+    viewer = show("page.html").plain()
+    viewer.press("Top")
+    picture = viewer.picture()
+    colours = np.unique(picture[drawn(picture)], axis=0)
+    assert len(colours) == 20 and pdist(colours).min() > 45
 
 
 def test_point_size_and_shading(show, pages):
