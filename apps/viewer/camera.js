@@ -17,6 +17,8 @@ export class Camera {
   pitch = PITCH_OF_VIEW.orbit;
   /** The tangent of half the field of view, across the shorter side. */
   slope = USUAL_SLOPE;
+  /** Points above this height are not seen. */
+  ceiling = Infinity;
   width = 1;
   height = 1;
 

@@ -7,6 +7,7 @@ import { between, boxAround, minus } from "./vectors.js";
 
 const SAMPLE_SIZE = 50_000;
 const GROUND_CELLS = 64;
+const METRES_PER_UNIT = { m: 1, cm: 0.01, mm: 0.001, ft: 0.3048, "US ft": 1200 / 3937 };
 
 /**
  * Throws unless this page can read the document.
@@ -84,6 +85,15 @@ export class Cloud {
         : new Error("The points are damaged, or the browser is too old to unpack them.");
     }
     return new Cloud(scene, axes, fields);
+  }
+
+  /**
+   * The unit of an axis's true coordinates, or "".
+   * @param {number} axis
+   */
+  unitOf(axis) {
+    const isUnit = (/** @type {number} */ metres) => Math.abs(this.notes.scale[axis] / metres - 1) < 1e-7;
+    return (this.notes.metres && Object.entries(METRES_PER_UNIT).find(([, metres]) => isUnit(metres))?.[0]) || "";
   }
 
   /** @param {Vector} coordinates */

@@ -18,7 +18,7 @@ export const fieldTitle = (field) => field.label || field.name;
  * @returns {Colouring[]}
  */
 function colouringsOf(cloud) {
-  const unit = cloud.notes.metres && cloud.notes.scale[2] === 1 ? "m" : "";
+  const unit = cloud.unitOf(2);
   /** @type {Field} */
   const height = { name: "z", label: "Height", unit, kind: "number", required: null, column: cloud.axes[2] };
   const singles = [...cloud.fields, height].map((field) =>

@@ -2,6 +2,7 @@ import { Cloud } from "./cloud.js";
 import { ColourPanel } from "./colour_panel.js";
 import { Connection } from "./connection.js";
 import { byId, causeOf, inputById, say } from "./dom.js";
+import { HeightCut } from "./height_cut.js";
 import { counted, formatCount, formatLength } from "./numbers.js";
 import { Pilot } from "./pilot.js";
 import { PointCard } from "./point_card.js";
@@ -14,6 +15,7 @@ import { VerdictPanel } from "./verdict_panel.js";
 const stage = new Stage();
 const pilot = new Pilot(stage);
 const colourPanel = new ColourPanel(stage);
+const heightCut = new HeightCut(stage);
 const verdictPanel = new VerdictPanel(pilot, inputById("outlines"));
 const regionList = new RegionList(pilot, inputById("outlines"));
 new PointCard(pilot);
@@ -22,10 +24,12 @@ new PointCard(pilot);
 function describe({ title, crs, metres, points, valid_points: valid, shown, cell, left_out: leftOut }) {
   document.title = title ? `${title} – pointcl` : "pointcl";
   say("title", title);
-  say("summary", [counted(points, "point"), crs].filter(Boolean).join(" · "));
+  const unit = metres || points === 0 ? "" : "unit unknown (give --unit)";
+  say("summary", [counted(points, "point"), crs, unit].filter(Boolean).join(" · "));
   const notes = [];
   if (shown < valid) {
-    const how = cell ? ` with cells of ${formatLength(cell, metres)}; sparser areas keep their points` : "";
+    const side = formatLength(cell, metres).replace(" ", "\u00a0");
+    const how = cell ? ` with cells of ${side}; sparser areas keep their points` : "";
     notes.push(`Thinned to ${counted(shown, "point")}${how}.`);
   }
   if (valid < points) notes.push(`Without a position: ${formatCount(points - valid)}.`);
@@ -44,6 +48,7 @@ async function showScene(scene, live) {
   stage.setCloud(cloud);
   describe(scene);
   colourPanel.show(cloud);
+  heightCut.show();
   say("status", cloud.count ? "" : live ? "Waiting for the first scan." : "There are no points to show.");
   if (scene.scanner) pilot.scanner = cloud.positionOf(scene.scanner);
   pilot.home = cloud.bulk;

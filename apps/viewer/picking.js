@@ -15,6 +15,7 @@ export function pickRow(cloud, colours, camera, pixel, { radius, slack, stride =
   const [stepX, stepY, stepZ] = cloud.positionOf(cloud.axes.map((axis) => axis.step));
   const [startX, startY, startZ] = cloud.positionOf(cloud.axes.map((axis) => axis.offset))
     .map((start, axis) => start - camera.target[axis]);
+  const headroom = camera.ceiling - camera.target[2];
   const wantedRight = pixel[0] - camera.width / 2;
   const wantedUp = camera.height / 2 - pixel[1];
 
@@ -26,7 +27,7 @@ export function pickRow(cloud, colours, camera, pixel, { radius, slack, stride =
     const y = startY + ys[row] * stepY;
     const z = startZ + zs[row] * stepZ;
     const depth = x * aheadX + y * aheadY + z * aheadZ + distance;
-    if (depth <= near || colours[4 * row + 3] !== SHOWN) continue;
+    if (depth <= near || z > headroom || colours[4 * row + 3] !== SHOWN) continue;
     const pixels = focalLength / (isFlat ? distance : depth);
     const right = (x * rightX + y * rightY) * pixels - wantedRight;
     const up = (x * upX + y * upY + z * upZ) * pixels - wantedUp;

@@ -1,6 +1,6 @@
 import { fieldTitle } from "./colour_panel.js";
 import { labelName } from "./colours.js";
-import { byId, listPairs } from "./dom.js";
+import { byId, listPairs, selectById } from "./dom.js";
 import { formatNumber } from "./numbers.js";
 import { measuresThinness } from "./scale.js";
 
@@ -43,10 +43,12 @@ export class PointCard {
     if (!cloud || !this.position) return;
     // On the side where it does not cover its point.
     byId("point").classList.toggle("left", (camera.pixelOf(this.position)?.[0] ?? 0) > camera.width / 2);
+    // A small screen shows only the first few.
+    const rank = (/** @type {FieldNotes} */ field) =>
+      (field.name === selectById("colour-by").value ? 0 : measuresThinness(field) ? 1 : 2);
     listPairs("point-values", [
-      ...cloud.axes.map((column, axis) => ["xyz"[axis], column.textAt(row)]),
-      ...[...cloud.fields].sort((a, b) => Number(measuresThinness(b)) - Number(measuresThinness(a)))
-        .map((field) => [fieldTitle(field), valueText(field, row)]),
+      ...cloud.axes.map((column, axis) => ["xyz"[axis], `${column.textAt(row)} ${cloud.unitOf(axis)}`.trim()]),
+      ...[...cloud.fields].sort((a, b) => rank(a) - rank(b)).map((field) => [fieldTitle(field), valueText(field, row)]),
     ]);
   }
 }

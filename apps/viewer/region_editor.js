@@ -56,6 +56,7 @@ export class RegionEditor {
     inputById("region-high").value = String(high ?? "");
     selectById("region-upright").value = String(upright ?? "");
     say("region-unit", cloud.notes.metres ? "m" : "units");
+    say("region-height-unit", cloud.unitOf(2));
     say("region-fault", "");
     byId("region-delete").hidden = !stored;
 

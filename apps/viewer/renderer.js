@@ -106,6 +106,7 @@ export class Renderer {
     gl.uniformMatrix3fv(uniform("basis"), false, camera.basis.flat().map((value) => value / camera.distance));
     gl.uniform2fv(uniform("focal"), [camera.width, camera.height].map((side) => (2 * camera.focalLength) / side));
     gl.uniform1i(uniform("isFlat"), Number(camera.isFlat));
+    gl.uniform1f(uniform("headroom"), Math.min(camera.ceiling - camera.target[2], 3e38));
     gl.uniform1f(uniform("size"), size);
     gl.bindVertexArray(this.vertices);
     this.buffers.forEach((buffer, location) => {

@@ -12,16 +12,19 @@ uniform vec3 targetFine;
 uniform mat3 basis;  // In units of the distance to the target.
 uniform vec2 focal;
 uniform bool isFlat;
+uniform float headroom;  // Above the target.
 uniform float size;
 out vec3 ink;
 
 void main() {
-  vec3 viewed = ((coarse - targetCoarse) + (fine - targetFine)) * basis;
+  vec3 offset = (coarse - targetCoarse) + (fine - targetFine);
+  vec3 viewed = offset * basis;
   float depth = isFlat ? 1.0 : viewed.z + 1.0;
   float octaves = isFlat ? sign(viewed.z) * log2(1.0 + abs(viewed.z)) : log2(max(depth, 0.001));
   bool dimmed = colour.a < 0.75;
   float z = (dimmed ? 0.5 : -0.5) + 2.0 * clamp(octaves, -31.0, 31.0) / ${DEPTH_OCTAVES};
-  gl_Position = colour.a == 0.0 || depth < 0.001 ? vec4(2, 2, 2, 1) : vec4(viewed.xy * focal / depth, z, 1);
+  bool hidden = colour.a == 0.0 || depth < 0.001 || offset.z > headroom;
+  gl_Position = hidden ? vec4(2, 2, 2, 1) : vec4(viewed.xy * focal / depth, z, 1);
   gl_PointSize = size;
   ink = dimmed ? vec3(0.3, 0.32, 0.35) : colour.rgb;
 }`;

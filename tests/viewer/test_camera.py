@@ -81,7 +81,7 @@ def test_fingers_pan_zoom_orbit_and_pick(show, pages):
     assert viewer["#point"].is_hidden()
 
     viewer.page.touchscreen.tap(*poles(viewer)[0])
-    assert viewer.pairs("#point")["x"] == "500035.123"
+    assert viewer.pairs("#point")["x"] == "500035.123 m"
     assert viewer.page.evaluate("[visualViewport.scale, document.documentElement.scrollWidth]") == [1, 400]
 
 
@@ -121,7 +121,7 @@ def test_a_click_gives_the_true_coordinates_and_values(show, pages):
     viewer.press("Top")
     viewer.page.mouse.click(*poles(viewer)[0])
     values = viewer.pairs("#point")
-    assert [float(values[name]) for name in "xyz"] == [500_035.123, 5_000_010.456, 108]
+    assert [values[name] for name in "xyz"] == ["500035.123 m", "5000010.456 m", "108.00 m"]
     assert [values[name] for name in ("intensity", "classification", "red")] == ["800", "6 Building", "65535"]
     viewer.page.mouse.click(200, 390)
     assert viewer["#point"].is_hidden()
@@ -129,6 +129,33 @@ def test_a_click_gives_the_true_coordinates_and_values(show, pages):
     viewer.page.mouse.dblclick(*poles(viewer)[1])
     picture = viewer.picture()
     assert middle(coloured(picture, BLUE)) == approx(np.array(picture.shape[1::-1]) / 2, abs=1)
+
+
+@pytest.mark.parametrize(("unit", "across", "up"), [("m,ft", "m", "ft"), ("us-ft,mm", "US ft", "mm")])
+def test_coordinates_and_heights_carry_their_own_unit(show, unit, across, up):
+    np.save("scan.npy", lattice((0, 3), (0, 3), 1) + [100, 200, 30])
+    run("view", "scan.npy", "-o", "page.html", "--unit", unit)
+    viewer = show("page.html")
+    viewer.press("Top")
+    viewer.page.mouse.click(230, 200)
+    assert viewer.pairs("#point") == {"x": f"101 {across}", "y": f"201 {across}", "z": f"30 {up}"}
+    assert viewer["#colour-by option"].all_text_contents() == [f"Height, {up}"]
+
+
+def test_a_cut_hides_what_is_above_it_from_sight_and_clicks(show, pages):
+    viewer = show(pages / "colour.html").plain()
+    viewer.press("Side")
+    whole = viewer.picture()
+    viewer["#cut"].fill("0.39")
+    assert viewer["#cut-height"].text_content() == "103.12 m"
+    cut = viewer.picture()
+    assert (span(drawn(cut))[1] - 5) / (span(drawn(whole))[1] - 5) == approx(3.1 / 8, abs=0.02)
+    viewer.press("Top")
+    viewer.page.mouse.click(*poles(viewer)[0])
+    assert viewer.pairs("#point")["z"] == "103.10 m"
+    viewer["#cut"].fill("1")
+    viewer.press("Side")
+    assert np.array_equal(viewer.picture(), whole)
 
 
 def test_a_flight_ends_where_a_jump_does(show, pages):

@@ -21,7 +21,7 @@ def test_the_page_says_how_it_was_thinned(show, pages):
     run("view", "scan.pcd", "-o", "page.html", "--max-points", 1000, "--unit", "m")
     viewer = show("page.html")
     assert viewer["#summary"].text_content() == "10,001 points"
-    notes = r"Thinned to 1,000 points with cells of 0\.\d+ m; .* position: 1\. Fields left out: shape\.$"
+    notes = r"Thinned to 1,000 points with cells of 0\.\d+\sm; .* position: 1\. Fields left out: shape\.$"
     assert re.match(notes, viewer["#notes"].text_content())
 
 
@@ -34,6 +34,7 @@ def test_names_stay_text(show):
     assert viewer["#title"].text_content() == f"{name}.csv"
     assert viewer.page.title().startswith(name)
     assert viewer["#colour-by option:checked"].text_content() == field
+    assert "unit unknown" in viewer["#summary"].text_content()
     viewer.press("Top")
     viewer.page.mouse.click(230, 200)
     assert viewer.pairs("#point")[field] == "1.5"
