@@ -127,6 +127,48 @@ void add_thin(CLI::App& app, Arguments& arguments) {
     add_page(command, arguments.job);
 }
 
+void add_coverage(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, arguments, coverage_command, "coverage",
+                                    "Judge whether a scan is dense enough, and say where it is not");
+    command.footer("The exit status is 3 if the scan fails.");
+    add_inputs(command, arguments.job);
+    add_paths(command, "-o,--output", arguments.job.outputs,
+              "An .html report, a .tif of density, or the voids or thin places as .geojson; may be repeated");
+    auto& options = arguments.coverage;
+    const auto add_positive = [&](const char* flag, double& value, const char* help) {
+        return command.add_option(flag, value, help)->check(CLI::PositiveNumber.description(""));
+    };
+    add_positive("--spacing", options.spacing,
+                 "S, the spacing required; with --regions, where they give none");
+    command
+        .add_option("--min-share", options.min_share,
+                    "Of the cells that must be occupied, or of a region that must be met")
+        ->capture_default_str();
+    add_positive("--void-area", options.void_area,
+                 "The least area of a void or thin place; by default (4 S)^2");
+    command.add_option("--max-places", options.max_places, "How many voids or thin places are listed")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->capture_default_str();
+    command.add_option("--quality", options.quality, "Take the spacing and density of QL0, QL1, QL2 or QL3")
+        ->group("Airborne");
+    add_positive("--min-density", options.min_density, "Pulses for each square metre; by default 1 / S^2")
+        ->group("Airborne");
+    command
+        .add_flag("--allow-voids", options.allow_voids, "List voids, such as lakes, without failing for them")
+        ->group("Airborne");
+    command.add_option("--boundary", options.boundary, "GeoJSON polygons of what was to be surveyed")
+        ->type_name("FILE")
+        ->group("Airborne");
+    CLI::Option* regions =
+        command
+            .add_option("--regions", options.regions, "GeoJSON regions of relevance, each with its spacing")
+            ->type_name("FILE")
+            ->group("Terrestrial");
+    add_k(command, options.k)->needs(regions)->group("Terrestrial");
+    add_page(command, arguments.job);
+    add_measuring(command, arguments.job);
+}
+
 void add_view(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, arguments, view_command, "view", "Write a page that shows the points in 3D");
@@ -146,6 +188,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     app.require_subcommand(0, 1);
 
     add_density(app, arguments);
+    add_coverage(app, arguments);
     add_view(app, arguments);
     add_knn(app, arguments);
     add_normals(app, arguments);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <pointcl/coverage.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
 
@@ -37,6 +38,7 @@ struct Arguments {
     std::vector<Path> references;
     double voxel_size = 0;
     Path regions;
+    pointcl::survey::CoverageOptions coverage;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

@@ -15,5 +15,6 @@ void normals_command(Run& run);
 void outliers_command(Run& run);
 void distance_command(Run& run);
 void thin_command(Run& run);
+void coverage_command(Run& run);
 
 }  // namespace cli

@@ -1,25 +1,12 @@
 // The commands that run a survey job and report on it.
 
-#include <numeric>
-
-#include <fmt/format.h>
-
 #include "commands.hpp"
-#include "run.hpp"
+#include "job_report.hpp"
 
 namespace cli {
 namespace {
 
 namespace survey = pointcl::survey;
-
-void report_points(Run& run, const survey::Report& report) {
-    run.json["points"] = report.points;
-    run.json["valid_points"] = report.valid_points;
-    run.json["unit"] = report.metres ? "m" : "data";
-    run.say("points", "{} ({} invalid)", grouped(report.points),
-            grouped(report.points - report.valid_points));
-    run.say("lengths", "{}", report.metres ? "in metres" : "in the data's own unit (--unit can name it)");
-}
 
 void report_values(Run& run, const survey::Report& report) {
     run.json["field"] = report.field;
@@ -42,28 +29,6 @@ void report_flagged(Run& run, const char* name, const survey::Report& report) {
     run.say(name, "{} ({:.3g} %)", grouped(report.flagged),
             100 * static_cast<double>(report.flagged) /
                 static_cast<double>(std::max<std::uint64_t>(1, report.points)));
-}
-
-void report_work(Run& run, const survey::Report& report) {
-    run.json["outputs"] = report.outputs;
-    run.json["skipped"] = report.skipped;
-    run.json["failures"] = report.failures;
-    run.json["devices"] = report.devices;
-    run.json["tiles"] = report.tiles;
-    constexpr std::size_t most_listed = 8;
-    if (report.outputs.size() > most_listed) {
-        run.say("wrote", "{} files", grouped(report.outputs.size()));
-    } else {
-        for (const Path& path : report.outputs) run.say("wrote", "{}", path.string());
-    }
-    if (!report.skipped.empty()) {
-        run.say("skipped", "{} finished already (--redo computes them again)",
-                grouped(report.skipped.size()));
-    }
-    if (std::reduce(report.tiles.begin(), report.tiles.end()) > 0)
-        run.say("tiles", "{}", fmt::join(report.tiles, " + "));
-    run.report_device(fmt::format("{}", fmt::join(report.devices, " + ")), report.timings);
-    for (const std::string& failure : report.failures) run.fail(failure);
 }
 
 }  // namespace

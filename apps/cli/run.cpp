@@ -73,7 +73,7 @@ int Run::finish() {
     }
     if (std::fflush(stdout) != 0) fail("cannot write to standard output");
     for (const std::string& failure : failures_) fmt::print(stderr, "pointcl: {}\n", printable(failure));
-    return failures_.empty() ? 0 : 1;
+    return failures_.empty() ? status : 1;
 }
 
 void usage_error(const std::string& message) {

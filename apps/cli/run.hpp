@@ -21,6 +21,7 @@ public:
 
     const Arguments& arguments;
     Json json = Json::object();
+    int status = 0;  ///< The exit status, if nothing fails.
 
     /// Adds a line to the summary that people get in place of the JSON.
     template <class... Values>

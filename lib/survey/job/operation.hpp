@@ -79,6 +79,7 @@ struct Operation {
     std::string unit;  ///< With {} for the unit of length.
     bool has_picture = false;
     bool high_is_thin = false;
+    std::optional<double> required;  ///< Where a page's threshold starts.
 
     [[nodiscard]] bool is_self() const { return references.empty(); }
     [[nodiscard]] std::size_t row_bytes() const;

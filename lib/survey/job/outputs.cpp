@@ -38,7 +38,7 @@ void describe_page(Run& run, const Columns& fields) {
     notes.colour_by = fields.back().name;
     if (operation.has_picture)
         notes.measures[notes.colour_by] = {operation.description, unit_of_results(run),
-                                           operation.high_is_thin};
+                                           operation.high_is_thin, operation.required};
 }
 
 /// Beside an out_dir, the job's format is that folder's.

@@ -35,7 +35,7 @@ void PageDraft::require_fields() const {
     std::vector<std::string> named = options_.fields;
     if (!options_.colour_by.empty()) named.push_back(options_.colour_by);
     for (const std::string& name : named) {
-        if (std::ranges::count(seen_fields_, name) == 0) {
+        if (std::ranges::count(seen_fields_, name) == 0 && !(annotate && name == notes.colour_by)) {
             fail(ErrorCode::invalid_argument, "there is no field '{}' to show; there are {}", name,
                  fmt::join(seen_fields_, ", "));
         }
@@ -49,8 +49,9 @@ std::string PageDraft::html(const io::Warn& warn) {
     notes.keep_all_fields = !options_.fields.empty();
     notes.points = thinner_->points();
     notes.valid_points = thinner_->valid_points();
-    const Thinner::Thinned shown = thinner_->result();
+    Thinner::Thinned shown = thinner_->result();
     thinner_.reset();
+    if (annotate) annotate(shown.cloud);
     return viewer_html(scene_json(shown, notes, warn));
 }
 

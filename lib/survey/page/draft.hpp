@@ -12,6 +12,9 @@ public:
 
     SceneNotes notes;  ///< Its units and `colour_by` must be set before the first point.
 
+    /// May add the field `notes.colour_by` to the points that were kept.
+    std::function<void(Cloud&)> annotate;
+
     void add(const Cloud& batch);
     /// Throws unless the batches so far had every field that the options name.
     void require_fields() const;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <pointcl/io.hpp>
+
 #include "io/crs/plan.hpp"
 
 namespace pointcl::survey {
@@ -27,6 +29,17 @@ std::string feature_collection(OrderedJson features, const Crs& crs) {
     }
     collection["features"] = std::move(features);
     return to_text(collection) + '\n';
+}
+
+void write_features(const std::filesystem::path& path, const Crs& crs, std::size_t count,
+                    const std::function<OrderedJson(std::size_t)>& feature_at) {
+    io::OutputFile file(path);
+    const auto append = [&](std::string_view text) { file.append(std::as_bytes(std::span(text))); };
+    const std::string frame = feature_collection(OrderedJson::array(), crs);
+    append(frame.substr(0, frame.rfind(']')));
+    for (std::size_t i = 0; i < count; ++i) append((i == 0 ? "\n" : ",\n") + to_text(feature_at(i)));
+    append(frame.substr(frame.rfind(']')));
+    file.commit();
 }
 
 std::string to_text(const OrderedJson& json) {

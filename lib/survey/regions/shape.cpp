@@ -18,6 +18,16 @@ double area_of(const Ring& ring) {
 
 }  // namespace
 
+Region scaled(Region region, const Vector3& scale) {
+    for (Polygon& polygon : region.polygons) {
+        for (Ring& ring : polygon) {
+            for (auto& [x, y] : ring) x *= scale[0], y *= scale[1];
+        }
+    }
+    region.z_min *= scale[2], region.z_max *= scale[2];
+    return region;
+}
+
 RegionShape::RegionShape(const Region& region) : box_(no_box) {
     std::vector<Edge> edges;
     double climb = 0;
@@ -28,6 +38,7 @@ RegionShape::RegionShape(const Region& region) : box_(no_box) {
                 const Vector2 &from = ring[i], &to = ring[(i + 1) % ring.size()];
                 grow(box_, Vector3{from[0], from[1], 0});
                 edges.push_back(from[1] < to[1] ? Edge{from, to} : Edge{to, from});
+                perimeter_ += std::hypot(to[0] - from[0], to[1] - from[1]);
                 climb += std::abs(to[1] - from[1]);
             }
         }

@@ -4,6 +4,9 @@
 
 namespace pointcl::survey {
 
+/// The region with each axis multiplied by a factor.
+Region scaled(Region region, const Vector3& scale);
+
 /// A region made ready for many questions. It holds its western and southern edges, but not the others.
 class RegionShape {
 public:
@@ -12,6 +15,7 @@ public:
     /// With the region's range of heights.
     [[nodiscard]] const Box& box() const { return box_; }
     [[nodiscard]] double plan_area() const { return plan_area_; }
+    [[nodiscard]] double perimeter() const { return perimeter_; }
     [[nodiscard]] bool holds(const Vector3& point) const;
     /// The ranges of x that lie inside at this y, in order.
     [[nodiscard]] std::vector<Vector2> cut_at(double y) const;
@@ -28,6 +32,7 @@ private:
 
     Box box_;
     double plan_area_ = 0;
+    double perimeter_ = 0;
     double bands_per_unit_ = 0;
     std::vector<std::vector<Edge>> bands_;  ///< The edges that reach into each band of y.
 };
