@@ -35,7 +35,7 @@ demo)
     ;;
 test)
     install_build_dependencies
-    install_debian chromium
+    install_debian chromium gdal-bin
     install_python -r tests/requirements.txt
     build -DPOINTCL_TEST_PYTHON="$venv/bin/python" "${@:2}"
     [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$OLDPWD" && realpath "$POINTCL_TEST_DATA")

@@ -4,13 +4,12 @@ import os
 import resource
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import laspy
 import numpy as np
 import pytest
-from program import PROGRAM, assert_density, refusal, report, run
+from program import PROGRAM, assert_density, peak_mebibytes, refusal, report, run
 
 both_ways = pytest.mark.parametrize("way", [[], ["--tile-points", 20_000]], ids=["whole", "tiled"])
 
@@ -21,15 +20,6 @@ def scans(tmp_path_factory):
     for name, points in [("small.laz", 5000), ("large.laz", 1_500_000)]:
         run("simulate", "--scene", "airborne", "--points", points, "-o", folder / name)
     return folder
-
-
-def peak_mebibytes(*arguments):
-    # Through a small process, since a child's peak starts from its parent's size.
-    script = (
-        "import os, sys; _, status, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)\n"
-    )
-    script += "print(use.ru_maxrss); sys.exit(status != 0)"
-    return int(run("-S", "-c", script, PROGRAM, *arguments, "--quiet", program=sys.executable).stdout) / 1024
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,15 @@ def report(*arguments, **options):
 
 def refusal(*arguments, status=1, **options):
     return run(*arguments, status=status, **options).stderr.decode()
+
+
+def peak_mebibytes(*arguments):
+    # Through a small process, since a child's peak starts from its parent's size.
+    script = (
+        "import os, sys; _, status, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)\n"
+    )
+    script += "print(use.ru_maxrss); sys.exit(status != 0)"
+    return int(run("-S", "-c", script, PROGRAM, *arguments, "--quiet", program=sys.executable).stdout) / 1024
 
 
 def nearest_distances(xyz, k):
