@@ -34,19 +34,25 @@ public:
     [[nodiscard]] std::string on_pulses() const {
         if (coverage_.overall.pulses == 0) return "Fail: there are no first returns to judge.";
         if (coverage_.overall.area == 0) return "Fail: the first returns cover no area.";
-        const std::string target =
-            is_preset() ? "the density of " + required_.quality : "the density required";
-        const std::string density = fmt::format(
-            "{} {} ({} pulses/{}² against {})", coverage_.density_met ? "meets" : "misses", target,
-            figure(coverage_.overall.pulse_density()), unit_, figure(required_.min_density));
+        const std::string target = required_.quality.empty() ? "required" : "of " + required_.quality;
         const bool is_even = reaches(coverage_.occupied_fraction, required_.min_share);
-        const std::string cells =
-            fmt::format("{}{} of the cells hold a first return{}", is_even ? "" : "only ",
-                        percent(coverage_.occupied_fraction),
-                        is_even ? "" : fmt::format(" ({} required)", percent(required_.min_share)));
         const std::uint64_t voids = coverage_.void_count;
-        return fmt::format("{}: the scan {}; {}; it has {} void{}.", word(), density, cells,
-                           voids == 0 ? "no" : count(voids), voids == 1 ? "" : "s");
+        std::vector<std::pair<bool, std::string>> findings{
+            {coverage_.density_met,
+             fmt::format("the scan {} the density {} ({} pulses/{}² against {})",
+                         coverage_.density_met ? "meets" : "misses", target,
+                         figure(coverage_.overall.pulse_density()), unit_, figure(required_.min_density))},
+            {is_even,
+             fmt::format("{}{} of the cells hold a first return{}", is_even ? "" : "only ",
+                         percent(coverage_.occupied_fraction),
+                         is_even ? "" : fmt::format(" ({} required)", percent(required_.min_share)))},
+            {voids == 0 || required_.allow_voids,
+             voids == 1 ? "there is a void"
+                        : fmt::format("there are {} voids", voids == 0 ? "no" : count(voids))}};
+        std::ranges::stable_sort(findings, {},
+                                 [](const auto& finding) { return finding.first; });  // faults first
+        return fmt::format("{}: {}; {}; {}.", word(), findings[0].second, findings[1].second,
+                           findings[2].second);
     }
 
     [[nodiscard]] std::string on_regions() const {
@@ -106,7 +112,6 @@ private:
         return OrderedJson::array({{{"title", title}, {"heads", heads}, {"rows", rows}}});
     }
 
-    [[nodiscard]] bool is_preset() const { return !required_.quality.empty(); }
     [[nodiscard]] const char* word() const { return coverage_.passed ? "Pass" : "Fail"; }
     [[nodiscard]] std::string area(double value) const { return fmt::format("{} {}²", figure(value), unit_); }
 
