@@ -31,7 +31,6 @@ export class Pilot {
   /** @type {Vector | null} */
   scanner = null;
   choosingScanner = false;
-  flight = 0;
 
   /** @param {import("./stage.js").Stage} stage */
   constructor(stage) {
@@ -138,7 +137,7 @@ export class Pilot {
   }
 
   moved() {
-    cancelAnimationFrame(this.flight);
+    this.stage.motion = null;
     this.atHome = false;
     this.stage.redraw();
   }
@@ -195,14 +194,12 @@ export class Pilot {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const to = { target: camera.target, distance: camera.distance };
     const start = performance.now();
-    const step = () => {
+    this.stage.motion = () => {
       const time = Math.min((performance.now() - start) / FLIGHT_MS, 1);
       const share = time * time * (3 - 2 * time);
       camera.target = between(from.target, to.target, share);
       camera.distance = from.distance + share * (to.distance - from.distance);
-      if (time < 1) this.flight = requestAnimationFrame(step);
-      this.stage.redraw();
+      return time < 1;
     };
-    step();
   }
 }

@@ -17,6 +17,8 @@ export class Stage {
   layers = [];
   /** @type {Renderer | null} */
   renderer = null;
+  /** @type {(() => boolean) | null} Moves the camera before each frame, and tells whether it goes on. */
+  motion = null;
   stale = { points: false, colours: false, picture: false };
   frameRequested = false;
   /** While the picture keeps changing, a slow device draws only every stride-th point. */
@@ -97,9 +99,11 @@ export class Stage {
     this.frameRequested = true;
     requestAnimationFrame((time) => {
       this.frameRequested = false;
+      if (!this.motion?.()) this.motion = null;
       if (this.stale.picture) this.drawPoints(time);
       this.drawOverlay();
-      this.element.setAttribute("aria-busy", String(this.isPartial));
+      if (this.motion) this.redraw();
+      else this.element.setAttribute("aria-busy", String(this.isPartial));
     });
   }
 
