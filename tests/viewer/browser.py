@@ -8,6 +8,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 BACKGROUND = (30, 33, 39)
+# This list replaces Playwright's. The first five would use the network; the address bar's pop-ups, which each
+# new window loads, would take nearly half the time.
+UNWANTED_FEATURES = (
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,"
+    "PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+)
 expect.set_options(timeout=60_000)
 
 
@@ -16,7 +22,8 @@ def launch(playwright, *flags):
     assert chromium, "The viewer's tests need chromium on the PATH."
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     software = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
-    return playwright.chromium.launch(executable_path=chromium, args=[*offline, *software, *flags])
+    lean = f"--disable-features={UNWANTED_FEATURES}"
+    return playwright.chromium.launch(executable_path=chromium, args=[*offline, *software, lean, *flags])
 
 
 class Viewer:
