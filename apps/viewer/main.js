@@ -10,6 +10,7 @@ import { RegionEditor } from "./region_editor.js";
 import { RegionList } from "./region_list.js";
 import { showScans } from "./scan_list.js";
 import { Stage } from "./stage.js";
+import { planDistance } from "./vectors.js";
 import { VerdictPanel } from "./verdict_panel.js";
 
 const stage = new Stage();
@@ -61,8 +62,12 @@ function showJudgement({ regions, verdict }) {
   verdictPanel.show(verdict);
   regionList.show(regions, verdict);
   byId("outlines-label").hidden = !verdict?.places.length && !regions?.features.length;
-  if (stage.cloud?.count) return;
-  pilot.home = regionList.shapes.flatMap(({ floor }) => floor.flat());
+  const { cloud } = stage;
+  if (!cloud) return;
+  // What was missed lies beside the points. A region that is far off would shrink them to a dot.
+  const wanted = [...regionList.shapes, ...verdictPanel.shapes].flatMap(({ floor }) => floor.flat())
+    .filter((corner) => !cloud.count || planDistance(corner, cloud.middle) < 3 * cloud.extent);
+  pilot.home = [...cloud.bulk, ...wanted];
   if (pilot.atHome) pilot.fit();
 }
 

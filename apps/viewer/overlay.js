@@ -1,11 +1,14 @@
 import { freshPen } from "./dom.js";
 import { formatLength, roundStep } from "./numbers.js";
-import { between } from "./vectors.js";
+import { between, planDistance } from "./vectors.js";
 
 const OVERLAY_SHADOW = "#14161ad0";
 
 /** Lines, marks and words over the cloud, for one frame. */
 export class Overlay {
+  /** @type {Vector[]} In pixels. */
+  labelled = [];
+
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("./camera.js").Camera} camera
@@ -65,7 +68,18 @@ export class Overlay {
     const pixel = this.camera.pixelOf(position);
     const letters = [...text];
     const short = letters.length > 32 ? `${letters.slice(0, 31).join("")}…` : text;
-    if (pixel) this.write(short, pixel[0], pixel[1] - 16, colour);
+    if (!pixel) return;
+    this.write(short, pixel[0], pixel[1] - 16, colour);
+    this.labelled.push(pixel);
+  }
+
+  /**
+   * Whether a short label would stay clear of those so far.
+   * @param {Vector} position
+   */
+  hasRoomAt(position) {
+    const pixel = this.camera.pixelOf(position);
+    return !!pixel && this.labelled.every((other) => planDistance(pixel, other) > 18);
   }
 
   axes() {

@@ -62,7 +62,7 @@ export class VerdictPanel {
 
     byId("verdict").className = verdict.passed ? "pass" : "fail";
     say("verdict-word", verdict.passed ? "Pass" : "Fail");
-    say("verdict-headline", verdict.headline.replace(/^(pass|fail)(ed)?[:.] */i, ""));
+    say("verdict-headline", verdict.headline.replace(/^(?:Pass|Fail): (.)/, (_, first) => first.toUpperCase()));
     listPairs("facts", verdict.facts);
     byId("tables").replaceChildren(...verdict.tables.map(verdictTable));
     say("places-title", `${verdict.places_title} (${formatCount(verdict.place_count)})`);
@@ -84,12 +84,13 @@ export class VerdictPanel {
 
   /** @param {import("./overlay.js").Overlay} overlay */
   draw(overlay) {
-    overlay.outline(this.shapes.flatMap(({ floor }) => floor), PLACE_COLOUR, { width: 1.25, filled: true });
+    for (const { floor } of this.shapes) overlay.outline(floor, PLACE_COLOUR, { width: 1.25, filled: true });
     overlay.outline(this.shapes.flatMap(({ frame }) => frame), PLACE_COLOUR, { width: 1 });
     const chosen = this.shapes[this.chosen];
     if (chosen) overlay.outline([...chosen.floor, ...chosen.frame], "#ffffff");
-    this.shapes.forEach(({ centre }, i) => {
-      if (i < NUMBERED_PLACES || i === this.chosen) overlay.label(centre, String(i + 1), "#ffffff");
+    if (chosen) overlay.label(chosen.centre, String(this.chosen + 1), "#ffffff");
+    this.shapes.slice(0, NUMBERED_PLACES).forEach(({ centre }, i) => {
+      if (overlay.hasRoomAt(centre)) overlay.label(centre, String(i + 1), "#ffffff");
     });
   }
 }

@@ -36,3 +36,11 @@ def write_yard(path, corner=CORNER):
     red, green, blue = np.repeat([GREY, RED, BLUE], counts, axis=0).T * 257
     fields = {"classification": np.repeat([2, 6, 5], counts), "intensity": np.rint(100 * xyz[:, 2])}
     write_las(path, xyz, corner, red=red, green=green, blue=blue, **fields)
+
+
+def region(name, box, **properties):
+    """A GeoJSON rectangle: west, south, east and north, from the yard's corner."""
+    west, south, east, north = (np.array(box) + np.tile(CORNER[:2], 2)).tolist()
+    ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
+    geometry = {"type": "Polygon", "coordinates": [ring]}
+    return {"type": "Feature", "properties": {"name": name, **properties}, "geometry": geometry}
