@@ -62,8 +62,20 @@ TEST_CASE("a pose is read as programs and people write it") {
         CHECK_NOTHROW(pose = read(text));
         CHECK(distance(pose.apply({10, 20, 30}), {499'990.25, 5'000'020.5, 17.25}) < 1e-8);
     }
-    CHECK(read("1.5 2 3") == Pose{.translation = {1.5, 2, 3}});
-    CHECK(read("northing,easting,height\n2,1.5,3") == Pose{.translation = {1.5, 2, 3}});
+}
+
+TEST_CASE("names above a pose give the order of its numbers") {
+    for (const char* text :
+         {"1.5 2 3", "# hall H\n1.5 2 3", "northing,easting,height\n2,1.5,3", "Y [m];X [m];Z [m]\n2;1,5;3",
+          "y (m),x (m),z (m)\n2,1.5,3", "# Position as northing, easting, height (m)\n2 1.5 3",
+          "y x z\n# levelled\n2 1.5 3", "station,y,x,z,notes\nS1,2,1.5,3,by the gate",
+          "id x y z\n7 1.5 2 3"}) {
+        INFO(std::string(text));
+        CHECK(read(text) == Pose{.translation = {1.5, 2, 3}});
+    }
+    std::string warning;
+    read("x (ft),y (ft),z (ft)\n1,2,3", {.warn = [&](const std::string& message) { warning = message; }});
+    CHECK(warning.find("'ft' is not applied") != std::string::npos);
 }
 
 TEST_CASE("what is not one rigid pose is refused with its cause") {
@@ -80,7 +92,10 @@ TEST_CASE("what is not one rigid pose is refused with its cause") {
     check_refusal("1 0 0 5\n0 1 O 6\n0 0 1 7", "line 2");
     check_refusal(plain + plain, "32 numbers on 8 lines");
     check_refusal(plain.substr(0, 30), "7 numbers on 2 lines");
-    check_refusal("", "0 numbers");
+    check_refusal("", "no line of plain numbers");
+    check_refusal("1,0,0,5\n0,1,0,(6)\n0,0,1,7", "(6)");
+    check_refusal("x y z heading\n5 6 7 90", "4 numbers");
+    check_refusal("x y z qx qy qz qw\n5 6 7", "do not match");
     check_refusal("5 6 7 0 0 0 1", "qw may come first or last");
     check_refusal("x y z qx qy qz qw\n5 6 7 0 0 90 1", "length");
     check_refusal("roll pitch yaw\n0 0 90", "roll pitch yaw");

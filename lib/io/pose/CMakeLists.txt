@@ -1,1 +1,1 @@
-target_sources(pointcl_io PRIVATE pose_file.cpp pose_text.cpp rigid.cpp)
+target_sources(pointcl_io PRIVATE heading.cpp pose_file.cpp pose_text.cpp rigid.cpp)

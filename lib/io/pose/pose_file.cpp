@@ -1,12 +1,10 @@
 #include <pointcl/pose_file.hpp>
 
-#include <fmt/format.h>
-
+#include "core/fail.hpp"
 #include "core/vectors.hpp"
 #include "io/file_name.hpp"
 #include "io/pose/pose_text.hpp"
 #include "io/pose/rigid.hpp"
-#include "io/table/words.hpp"
 
 namespace pointcl::io {
 namespace {
@@ -30,39 +28,12 @@ Values joined(const std::vector<Values>& rows) {
         fail(ErrorCode::invalid_data,
              "the matrix is transposed: it has 4 rows of 3, but each row must end in its translation");
     }
+    const std::string found = rows.empty()
+                                  ? "no line of plain numbers"
+                                  : fmt::format("{} number{} on {} line{}", count, count == 1 ? "" : "s",
+                                                rows.size(), rows.size() == 1 ? "" : "s");
     fail(ErrorCode::invalid_data,
-         "it holds {} number{} on {} line{}, but one pose is a 4x4 or 3x4 matrix, 'x y z qx qy qz qw' or "
-         "'x y z'",
-         count, count == 1 ? "" : "s", rows.size(), rows.size() == 1 ? "" : "s");
-}
-
-/// Programs differ on where qw stands, so names above the numbers decide. An eighth column is a time.
-Values in_named_order(const Values& values, const PoseText& text) {
-    const std::array<std::vector<std::string_view>, 7> spellings{{{"x", "tx", "easting", "e"},
-                                                                  {"y", "ty", "northing", "n"},
-                                                                  {"z", "tz", "height", "elevation", "h"},
-                                                                  {"qx", "q_x"},
-                                                                  {"qy", "q_y"},
-                                                                  {"qz", "q_z"},
-                                                                  {"qw", "q_w", "w"}}};
-    const std::size_t wanted = std::min(values.size(), spellings.size());
-    const bool has_names = text.names.size() == values.size();
-    Values ordered;
-    for (std::size_t i = 0; has_names && i < wanted; ++i) {
-        const auto name = std::ranges::find_first_of(text.names, spellings[i]);
-        if (name != text.names.end()) ordered.push_back(values[name - text.names.begin()]);
-    }
-    if (ordered.size() == wanted) return ordered;
-    if (wanted > 3) {
-        fail(ErrorCode::invalid_data,
-             "the order of its {} numbers is unclear, since qw may come first or last; name them in a line "
-             "above, such as '{}x y z qx qy qz qw'",
-             values.size(), values.size() > wanted ? "time " : "");
-    }
-    if (!has_names || text.names_are_comment) return values;
-    fail(ErrorCode::invalid_data,
-         "its columns are '{}', not 'x y z'; start that line with # if it is a title",
-         excerpt(fmt::to_string(fmt::join(text.names, " "))));
+         "it holds {}, but one pose is a 4x4 or 3x4 matrix, 'x y z qx qy qz qw' or 'x y z'", found);
 }
 
 Pose as_matrix(const Values& values) {
@@ -100,7 +71,7 @@ Pose read_pose(const std::filesystem::path& path, const PoseFileOptions& options
         const PoseText text = read_pose_text(path, named.warn);
         Values values = joined(text.rows);
         if (values.size() >= 12) return rigid_from_matrix(as_matrix(values), named);
-        values = in_named_order(values, text);
+        values = text.heading.in_order(values, named.warn);
         if (values.size() == 7) return rigid_from_quaternion(values, named);
         return Pose{.translation = {values[0], values[1], values[2]}};
     });

@@ -1,7 +1,6 @@
 #include "io/pose/pose_text.hpp"
 
 #include "io/leica/numbers.hpp"
-#include "io/lower_case.hpp"
 #include "io/text/dialect.hpp"
 
 namespace pointcl::io {
@@ -9,19 +8,32 @@ namespace {
 
 constexpr std::size_t max_pose_bytes = 1 << 16;
 
-std::string blanked(std::string_view text, std::string_view marks) {
-    std::string rest(text);
+/// Without what NumPy or MATLAB put around the numbers of a matrix, such as "T = [1 0 0 5; ...]". Round
+/// brackets elsewhere stay: spreadsheets write negative numbers so.
+std::string bare(std::string_view line) {
+    if (text::comment_text(line)) return std::string(line);
+    const std::size_t bracket = line.find('[');
+    const bool is_matrix = bracket != std::string_view::npos;
+    if (is_matrix && (trim(line.substr(0, bracket)).ends_with('=') || line.starts_with("array(")))
+        line.remove_prefix(bracket);
+    if (line.ends_with("])")) line.remove_suffix(1);
+    std::string rest(line);
     std::ranges::replace_if(
-        rest, [&](char letter) { return marks.find(letter) != std::string_view::npos; }, ' ');
+        rest, [&](char letter) { return letter == '[' || letter == ']' || (is_matrix && letter == ';'); },
+        ' ');
     return rest;
 }
 
-/// Without what NumPy or MATLAB put around the numbers of a matrix, such as "T = [1 0 0 5; ...]".
-std::string bare(std::string_view line) {
-    const std::size_t bracket = line.find('[');
-    if (bracket == std::string_view::npos || text::comment_text(line)) return blanked(line, "]()");
-    const bool has_prefix = trim(line.substr(0, bracket)).ends_with('=') || line.starts_with("array(");
-    return blanked(line.substr(has_prefix ? bracket : 0), "[]();");
+std::vector<double> read_row(const Line& line, const text::Cells& cells, const leica::Numbers& numbers,
+                             const Heading& heading) {
+    std::vector<double> row;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        if (heading.is_aside(column, cells.size())) continue;
+        if (!(std::abs(row.emplace_back(numbers.require(line, cells[column]))) <= 1e18))
+            fail(ErrorCode::invalid_data, "line {}: a pose cannot hold '{}'", line.number,
+                 excerpt(cells[column]));
+    }
+    return row;
 }
 
 }  // namespace
@@ -48,16 +60,10 @@ PoseText read_pose_text(const std::filesystem::path& path, const Warn& warn) {
         const bool is_heading =
             !cells.empty() && !text::is_number(cells[0]) && !text::looks_like_point(cells);
         if (found.rows.empty() && (comment || is_heading)) {
-            found.names = split_words(lower_case(blanked(comment.value_or(line.text), ",;|\"")));
-            found.names_are_comment = comment.has_value();
+            Heading heading(comment.value_or(line.text), comment.has_value());
+            if (heading.names_parts() || !found.heading.names_parts()) found.heading = std::move(heading);
         } else if (!cells.empty()) {
-            std::vector<double>& row = found.rows.emplace_back();
-            for (const std::string_view cell : cells) {
-                row.push_back(numbers.require(line, cell));
-                if (!(std::abs(row.back()) <= 1e18))
-                    fail(ErrorCode::invalid_data, "line {}: a pose cannot hold '{}'", line.number,
-                         excerpt(cell));
-            }
+            found.rows.push_back(read_row(line, cells, numbers, found.heading));
         }
     }
     return found;

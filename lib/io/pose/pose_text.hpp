@@ -1,18 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
 #include <pointcl/io.hpp>
+
+#include "io/pose/heading.hpp"
 
 namespace pointcl::io {
 
 /// What a pose file says, before it is given a meaning.
 struct PoseText {
-    std::vector<std::vector<double>> rows;  ///< All finite.
-    std::vector<std::string> names;         ///< The words of the line above the first row, in lower case.
-    bool names_are_comment = false;
+    std::vector<std::vector<double>> rows;  ///< All finite. Without times, names and notes.
+    Heading heading;  ///< The last line above them that names columns, or else the last of all.
 };
 
 PoseText read_pose_text(const std::filesystem::path& path, const Warn& warn);
