@@ -38,7 +38,7 @@ void paint(Scan& scan, const Window& window, double range, float value, double s
 /// Thin all around, with a point at each pole so that the frame is the whole sphere.
 Scan backdrop() {
     Scan scan;
-    paint(scan, {0, 360, -40, 40}, 50, thin);
+    paint(scan, {0, 360, -40, 40}, 12, thin);
     for (const double height : {-50, 50}) scan.add({scanner[0], scanner[1], scanner[2] + height}, thin);
     return scan;
 }
@@ -78,6 +78,8 @@ TEST_CASE("the front view has x across and the side view y, with z up at the sam
     CHECK(!is_coloured(front.on_map(0.15, 0.8)));
     CHECK(std::abs(front.map.height() - (25 * 11.52 + 48)) < 1);
     CHECK(std::abs(scale_bar(front) - 10 * 11.52) < 1);
+    const Area beside{front.map.left - 1, front.map.top, front.map.left, front.map.bottom};
+    CHECK(front.count(beside, is_black) == 6);  // a tick at every 5 of height
 
     const Image side = block().draw({.projection = Projection::side});
     CHECK(side.box(side.map, is_green).right < side.map.left + side.map.width() / 3);
@@ -142,6 +144,16 @@ TEST_CASE("a wire or a speck near the scanner hides only its own pixels") {
     scan.add(seen_at(300.25, 0.25, 1), dense);
     const Image image = scan.draw(panorama);
     CHECK(image.count(area_of(image, {180, 360, -40, 40}), is_green) == 101);
+}
+
+TEST_CASE("neither the tripod nor far strays take the colours of a panorama") {
+    Scan scan = backdrop();
+    paint(scan, {60, 120, 10, 30}, 10, dense);
+    paint(scan, {0, 360, -80, -50}, 0.5, 1e6);
+    paint(scan, {200, 210, 50, 60}, 1e6, 1e-6);
+    const Image image = scan.draw(panorama);
+    CHECK(all_in(image, {62, 118, 12, 28}, is_green));
+    CHECK(all_in(image, {180, 360, -30, 30}, is_red));
 }
 
 TEST_CASE("a panorama has no seam") {

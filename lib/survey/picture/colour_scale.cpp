@@ -10,12 +10,41 @@ namespace pointcl::survey {
 namespace {
 
 constexpr std::size_t enough_values = 200'000;
-constexpr std::size_t clipped_one_in = 50;
+constexpr double clipped_one_in = 50;
 // A factor of 2 from end to end, so that an even scan does not show its noise as red and green.
 constexpr double least_width = 1;
 
 bool is_usable(float value) {
     return value > 0 && !std::isinf(value);
+}
+
+/// The mean logarithm of a patch of the map.
+struct Patch {
+    float logarithm = 0;
+    Depth depth = 0;
+    float area = 1;
+};
+
+/// A panorama magnifies what is near, such as the tripod, so that counts by its true area. What is far gains
+/// nothing, or a few strays would outweigh the scan.
+void shrink_near(std::vector<Patch>& patches) {
+    const auto middle = patches.begin() + std::ssize(patches) / 2;
+    std::ranges::nth_element(patches, middle, {}, &Patch::depth);
+    const Depth usual = middle->depth;
+    for (Patch& patch : patches)
+        patch.area =
+            static_cast<float>(std::exp2(2 * std::min(patch.depth - usual, 0) / depths_per_doubling));
+}
+
+/// The logarithm of the patch with which an area is exceeded.
+double logarithm_beyond(const auto& patches, double area) {
+    double logarithm = 0;
+    for (const Patch& patch : patches) {
+        logarithm = patch.logarithm;
+        area -= patch.area;
+        if (area < 0) break;
+    }
+    return logarithm;
 }
 
 }  // namespace
@@ -46,17 +75,18 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
     const auto usable = static_cast<std::size_t>(std::ranges::count_if(values, is_usable));
     visit_some_rows(points.size(), enough_values * (values.size() / (usable + 1) + 1), add);
 
-    std::vector<float> means;
+    std::vector<Patch> patches;
     for (const Sum& sum : sums) {
-        if (sum.count > 0) means.push_back(sum.logarithms / sum.count);
+        if (sum.count > 0) patches.push_back({sum.logarithms / sum.count, sum.depth});
     }
-    if (means.empty()) return {};
-    const auto ranked = [&](std::size_t rank) -> double {
-        std::ranges::nth_element(means, means.begin() + static_cast<std::ptrdiff_t>(rank));
-        return means[rank];
-    };
-    const double low = ranked(means.size() / clipped_one_in);
-    const double high = ranked(means.size() - 1 - means.size() / clipped_one_in);
+    if (patches.empty()) return {};
+    if (frame.view.is_panorama()) shrink_near(patches);
+    std::ranges::sort(patches, {}, &Patch::logarithm);
+    double area = 0;
+    for (const Patch& patch : patches) area += patch.area;
+    const double low = logarithm_beyond(patches, area / clipped_one_in);
+    std::ranges::reverse(patches);
+    const double high = logarithm_beyond(patches, area / clipped_one_in);
     const double widening = std::max(0.0, least_width - (high - low)) / 2;
     return {low - widening, high + widening, true};
 }

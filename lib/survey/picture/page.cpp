@@ -60,7 +60,7 @@ private:
         return width;
     }
 
-    /// Both axes leave the same room between ticks, so that the grid is square.
+    /// The grid of a plan is square. Heights, whose range is mostly small, get closer ticks.
     [[nodiscard]] std::array<std::vector<Tick>, 2> axis_ticks() const {
         if (frame_.view.is_panorama()) return panorama_ticks();
         const auto along = [&](std::size_t axis, int room) {
@@ -68,7 +68,7 @@ private:
                                 round_step(room / frame_.pixels_per_unit[axis]));
         };
         const int room = std::max(px(80), widest(along(0, px(80))) + px(24));
-        return {along(0, room), along(1, room)};
+        return {along(0, room), along(1, frame_.view.projection == Projection::top ? room : px(28))};
     }
 
     [[nodiscard]] std::array<std::vector<Tick>, 2> panorama_ticks() const {

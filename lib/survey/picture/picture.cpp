@@ -1,10 +1,12 @@
 #include <pointcl/picture.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <variant>
 
 #include "core/fail.hpp"
+#include "core/vectors.hpp"
 #include "survey/picture/dots.hpp"
 #include "survey/picture/nearest_surface.hpp"
 #include "survey/picture/options.hpp"
@@ -28,8 +30,8 @@ std::string describe(const View& view, const std::string& points) {
     if (view.projection == Projection::front) return "Front view of " + points + "  ·  x across, z up";
     if (view.projection == Projection::side) return "Side view of " + points + "  ·  y across, z up";
     if (!view.is_panorama()) return "Plan view of " + points;
-    return fmt::format("Panorama of {} from {:.10g}, {:.10g}, {:.10g}  ·  bearing across, elevation up",
-                       points, view.scanner[0], view.scanner[1], view.scanner[2]);
+    return fmt::format("Panorama of {} from {:.10g}, {:.10g}, {:.10g}", points, view.scanner[0],
+                       view.scanner[1], view.scanner[2]);
 }
 
 void check_counts(const PointView& points, std::span<const float> values) {
@@ -48,6 +50,7 @@ struct Picture::Impl {
     std::uint64_t drawn = 0;
     std::uint64_t outside = 0;
     std::uint64_t skipped = 0;
+    double nearest = INFINITY;  // of a panorama's points; it gives away a wrong position of the scanner
 
     /// Zero and infinity have no logarithm to average, so they count as the scale's ends.
     [[nodiscard]] float logarithm(float value) const {
@@ -57,6 +60,9 @@ struct Picture::Impl {
 
     [[nodiscard]] std::string caption() const {
         std::string text = describe(frame.view, points_label(drawn));
+        if (std::isfinite(nearest))
+            text += fmt::format("  ·  nearest {} {} away", value_label(nearest),
+                                options.units.metres ? "m" : "units");
         if (outside > 0) text += "  ·  " + points_label(outside) + " outside the frame";
         if (skipped > 0) text += "  ·  " + points_label(skipped) + " without a position or value";
         return text;
@@ -87,6 +93,8 @@ void Picture::add(const PointView& points, std::span<const float> values) {
             const float logarithm = picture.logarithm(values[row]);
             std::visit([&](auto& pixels) { pixels.add(*spot, logarithm); }, picture.pixels);
             ++picture.drawn;
+            if (const View& view = picture.frame.view; view.is_panorama())
+                picture.nearest = std::min(picture.nearest, vectors::length(view.ray_to(point)));
         } else {
             ++picture.outside;
         }

@@ -7,10 +7,7 @@ namespace pointcl::survey {
 
 std::optional<Sight> View::see_from_scanner(const Vector3& point) const {
     constexpr double degrees = 180 / std::numbers::pi;
-    constexpr double depths_per_doubling = 16;
-    const double x = (point[0] - scanner[0]) * scale[0];
-    const double y = (point[1] - scanner[1]) * scale[1];
-    const double z = (point[2] - scanner[2]) * scale[2];
+    const auto [x, y, z] = ray_to(point);
     const double square = x * x + y * y + z * z;
     if (!std::isnormal(square)) return {};
     const double turn = std::atan2(x, y) * degrees;

@@ -12,6 +12,7 @@ namespace pointcl::survey {
 /// A distance from the scanner, in steps of about 4 %. Points at one depth count as one surface.
 using Depth = std::int16_t;
 inline constexpr Depth no_depth = INT16_MAX;
+inline constexpr double depths_per_doubling = 16;
 
 /// A point as a view shows it.
 struct Sight {
@@ -35,6 +36,12 @@ struct View {
     [[nodiscard]] std::optional<Sight> see(const Vector3& point) const {
         if (is_panorama()) return see_from_scanner(point);
         return Sight{{point[axes()[0]], point[axes()[1]]}};
+    }
+
+    /// From the scanner to a point, in lengths.
+    [[nodiscard]] Vector3 ray_to(const Vector3& point) const {
+        return {(point[0] - scanner[0]) * scale[0], (point[1] - scanner[1]) * scale[1],
+                (point[2] - scanner[2]) * scale[2]};
     }
 
 private:
