@@ -220,6 +220,20 @@ TEST_CASE("align: clouds that do not fit keep the initial pose, and say why") {
     check_failure(aligned(fog(1), fog(2), {.samples = 5000}), "");
 }
 
+TEST_CASE("align: a fit of the ground alone fails where both scans have walls") {
+    const auto field_with_wall = [](unsigned seed, double wall_x) {
+        return sampled(seed, 0.005, [=](double u, double v) {
+            return u < 0.9 ? Vector3{44 * u, 40 * v, 0} : Vector3{wall_x, 40 * v, 40 * (u - 0.9)};
+        });
+    };
+    check_failure(aligned(field_with_wall(1, 10), field_with_wall(2, 30)), "the ground");
+    // As on a base model of the bare earth.
+    const Scan bare = sampled(2, 0.005, [](double u, double v) { return Vector3{40 * u, 40 * v, 0.3}; });
+    const Alignment result = aligned(field_with_wall(1, 10), bare);
+    CHECK((result.converged && result.free_directions == 3));
+    CHECK(std::abs(result.pose.apply({20, 20, 0})[2] - 0.3) < 0.002);
+}
+
 TEST_CASE("align: bad options are refused") {
     const auto refused = [](const AlignOptions& options, const std::string& word) {
         check_error([&] { aligned({}, {}, options); }, ErrorCode::invalid_argument, {word});
@@ -259,4 +273,23 @@ TEST_CASE("align: a real mobile scan of a forest meets the airborne one" * docte
     check_return("the other way", airborne, mobile, offset(airborne), 0.1, best.inverse());
     for (const Pose& lost : {offset(mobile, {8, 5, 0}, 0), offset(mobile, {}, 90)})
         check_failure(aligned(mobile, airborne, {.initial = lost}), "", lost);
+}
+
+TEST_CASE("align: real scans from a moving car follow its published path" * doctest::skip(no_real_data())) {
+    const auto frame = [](int number) {
+        return moved(io::read(real_data() / fmt::format("sequence/velodyne/{:06}.bin", number)).points());
+    };
+    const Scan first = frame(0), last = frame(9);
+    Pose chain;
+    for (int number = 1; number <= 9; ++number)
+        chain = chain * aligned(frame(number), frame(number - 1)).pose;
+    const Pose direct = aligned(last, first, {.initial = {.translation = {5, 0, 0}}}).pose;
+    const auto [x, y, z] = direct.translation;
+    INFO(fmt::format("car: path {:.3f}, chain and direct {:.3f} apart", std::hypot(x, y, z),
+                     apart(last, chain, direct)));
+    CHECK(std::abs(std::hypot(x, y, z) - 6.385) < 0.05);  // by the tenth line of poses.txt
+    CHECK(apart(last, chain, direct) < 0.05);
+    // The road fits wherever the car is put, and so does another road.
+    check_failure(aligned(last, first), "");
+    check_failure(aligned(real("kitti_00_000000.bin"), first), "");
 }

@@ -14,6 +14,7 @@ using namespace vectors;
 
 constexpr double least_overlap = 0.05;
 constexpr double least_sharpness = 1.3;
+constexpr double most_missed = 0.005;
 
 /// The RMS residual of the samples that are marked.
 double rms_residual(const std::vector<Pair>& pairs, const std::vector<bool>& marked) {
@@ -47,8 +48,10 @@ std::string find_fault(const Fit& fit, const std::vector<Level>& levels, double 
         return fmt::format("the nearest fit is {:.3g} away, beyond the limit of {:g}", distance,
                            max_distance);
     }
-    if (sharpness(fit, levels[levels.size() > 1 ? 1 : 0]) < least_sharpness)
-        return "the surfaces meet no better than by chance";
+    const Level& coarser = levels[levels.size() > 1 ? 1 : 0];
+    if (sharpness(fit, coarser) < least_sharpness) return "the surfaces meet no better than by chance";
+    if (missed_share(fit, coarser, max_distance) > most_missed)
+        return "some surfaces meet, such as the ground, but those across them do not";
     return {};
 }
 

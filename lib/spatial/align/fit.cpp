@@ -50,6 +50,19 @@ double support(const std::vector<Pair>& pairs, const Motion& motion, double tole
     return sum;
 }
 
+/// The share of the pairs whose place on `surface` is flat and faces a motion.
+double facing_share(const Surface& surface, const std::vector<Pair>& pairs, const Pose& to_target,
+                    const Motion& motion) {
+    const Pose turn{to_target.rotation};
+    double count = 0;
+    for (const Pair& pair : pairs) {
+        if (surface.curvatures[pair.sample] > flat_curvature) continue;
+        const Vector3 velocity = motion.velocity(to_target.apply(pair.place));
+        if (std::abs(dot(turn.apply(pair.source_normal), velocity)) > 0.5 * length(velocity)) ++count;
+    }
+    return count / static_cast<double>(pairs.size() + 1);
+}
+
 }  // namespace
 
 Fit find_fit(const std::vector<Level>& levels, double max_distance) {
@@ -85,6 +98,18 @@ double sharpness(const Fit& fit, const Level& level) {
         least = std::min(least, here / support(off, motion, tolerance));
     }
     return least;
+}
+
+double missed_share(const Fit& fit, const Level& level, double reach) {
+    if (fit.step.free.empty()) return 0;
+    const std::vector<Pair> there = find_pairs(level.source, fit.pose, level.target, reach);
+    const std::vector<Pair> back = find_pairs(level.target, fit.pose.inverse(), level.source, reach);
+    double most = 0;
+    for (const Motion& motion : fit.step.free) {
+        most = std::max(most, std::min(facing_share(level.source, there, {}, motion),
+                                       facing_share(level.target, back, fit.pose, motion)));
+    }
+    return most;
 }
 
 }  // namespace pointcl::icp

@@ -24,4 +24,9 @@ Fit find_fit(const std::vector<Level>& levels, double max_distance);
 /// if they meet by chance.
 double sharpness(const Fit& fit, const Level& level);
 
+/// The share of the places that face a motion which the fit leaves free, in the cloud where it is less, and
+/// within `reach` of the other. Near 0 on an open field. If more, both have walls, and those have missed each
+/// other.
+double missed_share(const Fit& fit, const Level& level, double reach);
+
 }  // namespace pointcl::icp

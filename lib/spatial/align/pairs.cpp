@@ -13,8 +13,7 @@ namespace {
 
 using namespace vectors;
 
-constexpr double least_cosine = 0.8;     // between the normals of a pair
-constexpr double flat_curvature = 0.02;  // where the trust in a pair is halved
+constexpr double least_cosine = 0.8;  // between the normals of a pair
 
 Vector3 normal_at(const Surface& surface, std::size_t row) {
     return {surface.normals[3 * row], surface.normals[3 * row + 1], surface.normals[3 * row + 2]};

@@ -10,6 +10,7 @@
 namespace pointcl::icp {
 
 inline constexpr int plane_neighbors = 12;
+inline constexpr double flat_curvature = 0.02;  ///< Where the trust in a pair is halved.
 
 /// Places, each with the plane through its neighbours. There must be more than `plane_neighbors`.
 struct Surface {
