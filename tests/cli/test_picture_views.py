@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from program import refusal, report, run
+from program import refusal, report
 
 SCANNER = np.array([500_000, 5_000_000, 100])
 
@@ -29,9 +29,15 @@ def dense_and_thin(path):
     return [np.median(np.argwhere(lead > 60), axis=0) / red.shape for lead in (green - red, red - green)]
 
 
-@pytest.mark.parametrize(("view", "across"), [("front", 0.98), ("side", 0.77)])
-def test_side_views(view, across):
-    run("density", "walls.npy", "--view", view, "-o", "view.png")
+def draw(in_tiles, *view):
+    limit = ["--memory-limit", "26M"] if in_tiles else []
+    summary = report("density", "walls.npy", "--view", *view, "--picture-size", 720, *limit, "-o", "view.png")
+    assert (np.sum(summary["tiles"]) > 1) == in_tiles
+
+
+@pytest.mark.parametrize(("view", "across", "in_tiles"), [("front", 0.98, False), ("side", 0.77, True)])
+def test_side_views(view, across, in_tiles):
+    draw(in_tiles, view)
     dense, thin = dense_and_thin("view.png")
     assert dense == pytest.approx([across, 0.78], abs=0.03)
     assert thin == pytest.approx([1 - across, 0.22], abs=0.03)
@@ -39,10 +45,7 @@ def test_side_views(view, across):
 
 @pytest.mark.parametrize("in_tiles", [False, True])
 def test_panorama(in_tiles):
-    limit = ["--memory-limit", "26M"] if in_tiles else []
-    view = ["--view", "panorama", "--scanner", *SCANNER, "--picture-size", 720]
-    summary = report("density", "walls.npy", *view, *limit, "-o", "view.png")
-    assert (np.sum(summary["tiles"]) > 1) == in_tiles
+    draw(in_tiles, "panorama", "--scanner", *SCANNER)
     dense, thin = dense_and_thin("view.png")
     bearing = np.degrees(np.arctan2(10, 4))
     assert [360 * dense[0], 360 * thin[0]] == pytest.approx([bearing, bearing + 180], abs=3)
