@@ -38,6 +38,7 @@ void check_refusal(const std::string& text, const std::string& cause) {
 }  // namespace
 
 TEST_CASE("a pose is read as programs and people write it") {
+    const std::string timed = "1305031102.17 500000.25 5000000.5 -12.75 0 0 0.447213595500 0.894427191000";
     std::string utf16 = "\xFF\xFE";
     for (const char letter : plain) utf16 += {letter, '\0'};
     for (const std::string& text : std::vector<std::string>{
@@ -48,15 +49,13 @@ TEST_CASE("a pose is read as programs and people write it") {
              replaced(plain, ' ', "\n"),
              "6.0e-01 -8.0e-01 0 5.0000025e+05 8.0e-01 6.0e-01 0 5.0000005e+06 0 0 1.0e+00 -1.275e+01\n",
              "0.6 -0.8 0 500000.25\n0.8 0.6 0 5000000.5\n0 0 1 -12.75",
-             "[[ 0.6 -0.8  0.  500000.25]\n [ 0.8  0.6  0.  5000000.5]\n [ 0. 0. 1. -12.75]\n [ 0. 0. 0. 1. "
-             "]]",
+             "[[0.6 -0.8 0. 500000.25]\n [0.8 0.6 0. 5000000.5]\n [0. 0. 1. -12.75]\n [0. 0. 0. 1.]]",
              "array([[0.6, -0.8, 0., 500000.25],\n  [0.8, 0.6, 0., 5000000.5],\n  [0., 0., 1., -12.75]])",
              "[[0.6, -0.8, 0, 500000.25], [0.8, 0.6, 0, 5000000.5], [0, 0, 1, -12.75], [0, 0, 0, 1]]",
              "T = [0.6 -0.8 0 500000.25; 0.8 0.6 0 5000000.5; 0 0 1 -12.75; 0 0 0 1];",
              "x y z qx qy qz qw\n500000.25 5000000.5 -12.75 0 0 0.447213595500 0.894427191000",
              "QW,QX,QY,QZ,X,Y,Z\n0.894427191000,0,0,0.447213595500,500000.25,5000000.5,-12.75",
-             "# timestamp tx ty tz qx qy qz qw\n"
-             "1305031102.17 500000.25 5000000.5 -12.75 0 0 0.447213595500 0.894427191000"}) {
+             "# timestamp tx ty tz qx qy qz qw\n" + timed}) {
         INFO(text);
         Pose pose;
         CHECK_NOTHROW(pose = read(text));

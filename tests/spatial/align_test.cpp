@@ -56,7 +56,9 @@ Scan sampled(unsigned seed, double noise, const std::function<Vector3(double, do
 std::pair<Scan, Scan> two_parts(const Scan& scan, double overlap) {
     Scan sorted = scan;
     std::ranges::sort(sorted);
-    const auto x_at = [&](double share) { return sorted[std::lround(share * std::ssize(scan))][0]; };
+    const auto x_at = [&](double share) {
+        return sorted[std::lround(share * static_cast<double>(scan.size()))][0];
+    };
     const double low = x_at(0.5 - overlap / 2), high = x_at(0.5 + overlap / 2);
     std::mt19937 random(1);
     Scan east, west;
