@@ -117,6 +117,40 @@ void add_distance(CLI::App& app, Arguments& arguments) {
     add_picture(command, arguments.job);
 }
 
+void add_watch(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, arguments, watch_command, "watch",
+                                    "Merge scans as they land in a folder, and show them in a browser");
+    auto& options = arguments.watch;
+    command.add_option("DIR", options.folder, "Where the scans land")->required()->type_name("DIR");
+    command.add_option("--base", arguments.job.inputs, "A model to start from, such as an airborne scan")
+        ->type_name("FILE");
+    CLI::Option* refine =
+        command.add_flag("--refine", options.refine, "Fit each scan to the earlier ones by ICP");
+    command.add_option("--max-distance", options.max_distance, "How far from its place a scan may lie")
+        ->capture_default_str()
+        ->needs(refine);
+    add_k(command, options.k);
+    command.add_option("--spacing", options.spacing, "Required of regions that give none")
+        ->check(CLI::PositiveNumber.description(""));
+    add_paths(command, "-o,--output", arguments.job.outputs,
+              "Kept up to date: the merged points with their density, an .html page, a .png map, or the bare "
+              "densities as .npy; may be repeated");
+    command.add_flag("--once", options.once, "Take in what is there, write the outputs and exit");
+    command.add_option("--max-points", options.max_points, "The page of a larger site is thinned evenly")
+        ->capture_default_str();
+    add_palette(command, arguments.job);
+    const auto add_server_option = [&](const char* flag, auto& value, const char* help) {
+        command.add_option(flag, value, help)->capture_default_str()->group("Server");
+    };
+    add_server_option("--port", options.port, "0 takes any that is free");
+    add_server_option("--host", options.host, "The address to listen on; 0.0.0.0 lets other machines in");
+    add_server_option("--token", options.token,
+                      "What browsers must know; made up if other machines can connect");
+    add_unit(command, arguments.job);
+    add_reading(command, arguments.job);
+    add_writing(command, arguments.job);
+}
+
 void add_thin(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, thin_command, "thin", "Keep one point in each voxel");
     add_survey(command, arguments.job, "A point file or an .html page");
@@ -195,6 +229,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_outliers(app, arguments);
     add_distance(app, arguments);
     add_thin(app, arguments);
+    add_watch(app, arguments);
 
     CLI::App& info = add_command(app, arguments, info_command, "info", "Describe a point file");
     add_path(info, "FILE", arguments.job.inputs, "A point file")->required();

@@ -10,6 +10,7 @@
 #include <pointcl/coverage.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
+#include <pointcl/watch.hpp>
 
 namespace cli {
 
@@ -26,6 +27,7 @@ struct Arguments {
     pointcl::survey::Job job;
 
     bool check = false;
+    pointcl::survey::WatchOptions watch;
     pointcl::survey::SimulateOptions simulate;
     pointcl::DensityOptions density;
     pointcl::KnnOptions knn;

@@ -16,5 +16,6 @@ void outliers_command(Run& run);
 void distance_command(Run& run);
 void thin_command(Run& run);
 void coverage_command(Run& run);
+void watch_command(Run& run);
 
 }  // namespace cli

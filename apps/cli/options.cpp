@@ -154,11 +154,15 @@ void add_survey(CLI::App& command, Job& job, const std::string& output_help) {
     add_writing(command, job);
 }
 
-void add_page(CLI::App& command, Job& job) {
+void add_palette(CLI::App& command, Job& job) {
     using enum pointcl::survey::Palette;
     add_choice(command, "--palette", job.picture.palette,
                {{"red-green", red_green}, {"colour-blind", colour_blind}}, "The colours")
         ->group("Pages and pictures");
+}
+
+void add_page(CLI::App& command, Job& job) {
+    add_palette(command, job);
     add_position(command, "--scanner", job.picture.scanner,
                  "Where the scanner stood, in the file's coordinates")
         ->group("Pages and pictures");

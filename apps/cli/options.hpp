@@ -45,6 +45,7 @@ void add_unit(CLI::App& command, pointcl::survey::Job& job);
 void add_measuring(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that takes a survey of several files, and writes its points again.
 void add_survey(CLI::App& command, pointcl::survey::Job& job, const std::string& output_help);
+void add_palette(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that can write an .html page.
 void add_page(CLI::App& command, pointcl::survey::Job& job);
 /// For one that can draw a .png as well.

@@ -67,7 +67,8 @@ struct Format {
 enum class Access { read, write };
 
 /// The format that `requested` names, or else the path's extension.
-const Format& find_format(const std::filesystem::path& path, std::string_view requested, Access access);
+POINTCL_API const Format& find_format(const std::filesystem::path& path, std::string_view requested,
+                                      Access access);
 
 }  // namespace io
 }  // namespace pointcl

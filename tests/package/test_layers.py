@@ -18,7 +18,7 @@ PUBLIC_HEADERS = {
     "primitives": "sort",
     "spatial": "align density distance index knn morton normals outliers pointcl points radius thin",
     "io": "io pose_file",
-    "survey": "coverage picture simulate survey",
+    "survey": "coverage picture simulate survey watch",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
 PUBLIC = ROOT / "lib" / "include" / "pointcl"

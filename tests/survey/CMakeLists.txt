@@ -8,3 +8,5 @@ pointcl_test(survey
   SOURCES picture_test.cpp picture_views_test.cpp ray_caster_test.cpp simulate_test.cpp ticks_test.cpp ${internals}
   LIBRARIES pointcl::survey PNG::PNG)
 target_include_directories(pointcl-test-survey PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
+add_subdirectory(live)
