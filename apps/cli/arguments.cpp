@@ -132,6 +132,8 @@ void add_watch(CLI::App& app, Arguments& arguments) {
     add_k(command, options.k);
     command.add_option("--spacing", options.spacing, "Required of regions that give none")
         ->check(CLI::PositiveNumber.description(""));
+    command.add_option("--min-share", options.min_share, "Of a region that must be met")
+        ->capture_default_str();
     add_paths(command, "-o,--output", arguments.job.outputs,
               "Kept up to date: the merged points with their density, an .html page, a .png map, or the bare "
               "densities as .npy; may be repeated");

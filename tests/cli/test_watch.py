@@ -13,7 +13,7 @@ from program import DATA, assert_density, assert_lengths, needs_data, refusal, r
 from pytest import approx
 from scene import scene_of
 from scipy.spatial import KDTree
-from watching import CORNER, SITE, ground, moved, turn, wait_for, write_las
+from watching import CORNER, SITE, collection, ground, moved, region, turn, wait_for, write_las
 
 pytestmark = pytest.mark.usefixtures("watch")
 STATE = SITE / ".pointcl" / "state.json"
@@ -164,6 +164,29 @@ def test_refining_reaches_as_far_as_asked():
     options = ["--base", "base.las", "--refine", "--max-distance"]
     assert once(*options, 0.1)["scans"][1]["icp"] is None
     assert once(*options, 2)["scans"][1]["icp"]["shift"] == approx(1, abs=0.02)
+
+
+def test_a_restart_after_a_kill_loses_nothing(watch):
+    write_las(SITE / "z.las", ground(20_000, 1, size=30))
+    server = watch("--refine")
+    server.scan("z.las")
+    write_las(SITE / "a.las", ground(10_000, 2, at=(5, 5)) + [0.2, 0, 0.1])
+    fit = server.scan("a.las")["icp"]
+    assert server.put(collection(region("Yard", (6, 6, 12, 12), spacing=1))).status == 200
+    before, scene = server.until(lambda state: state["verdict"]), server.scene()
+    assert "another pointcl" in refusal("watch", SITE, "--once")
+    server.kill()
+
+    server = watch("--refine")
+    after = server.until(lambda state: state["verdict"] and state["scans"].get("a.las", {}).get("icp"))
+    assert list(after["scans"]) == ["z.las", "a.las"] and after["scans"]["a.las"]["icp"] == fit
+    assert (after["regions"], after["verdict"]) == (before["regions"], before["verdict"])
+    assert np.array_equal(np.sort(server.scene()["xyz"], axis=0), np.sort(scene["xyz"], axis=0))
+    server.kill()
+
+    # The pose is remembered: nothing is left to fit the scan to.
+    (SITE / "z.las").unlink()
+    assert once("--refine")["scans"][0]["icp"] == fit
 
 
 def test_state_that_cannot_be_used_is_named_and_kept():

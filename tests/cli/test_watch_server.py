@@ -7,7 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from program import refusal
+import numpy as np
+import pyproj
+import pytest
+from program import refusal, report
+from scene import scene_of
 from watching import PATIENCE, SITE, collection, ground, region, write_las
 
 REGIONS = SITE / "regions.geojson"
@@ -49,6 +53,52 @@ def test_regions_are_saved_and_nobody_overwrites_another(watch):
     for body in ("", "{", "[" * 100_000, collection(region("Bad", (0, 0, 1, 1), spacing=-1))):
         assert server.put(body).status == 400
     assert json.loads(REGIONS.read_text())["features"] == [YARD]
+
+
+def test_regions_that_people_edit_are_followed(watch):
+    write_las(SITE / "scan.las", ground(500, 1))
+    server = watch()
+    to_degrees = pyproj.Transformer.from_crs(32610, 4326, always_xy=True)
+    ring = YARD["geometry"]["coordinates"][0]
+    in_degrees = {"type": "Polygon", "coordinates": [list(to_degrees.itransform(ring))]}
+    REGIONS.write_text(collection(YARD | {"geometry": in_degrees}))
+    state = server.until(lambda state: state["verdict"] and state["scans"]["scan.las"]["status"] == "merged")
+    assert (
+        np.abs(np.subtract(state["regions"]["features"][0]["geometry"]["coordinates"][0], ring)).max() < 1e-3
+    )
+
+    REGIONS.write_text("{ half a thought")
+    assert names(server.until(lambda state: "not GeoJSON" in state["regions_error"])) == ["Yard </script>"]
+    assert server.put(collection(region("No spacing", (0, 0, 5, 5)))).status == 200
+    assert (SITE / ".pointcl" / "regions.broken.geojson").read_text() == "{ half a thought"
+    assert server.until(lambda state: "spacing" in state["regions_error"])["verdict"] is None
+    REGIONS.unlink()
+    assert server.until(lambda state: not names(state))["regions_error"] == ""
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32610", "EPSG:2992"])
+def test_the_verdict_is_that_of_coverage(watch, crs):
+    REGIONS.write_text(collection(YARD, region("Edge", (10, 3, 26, 9), z_min=90, z_max=110)))
+    server, inputs, verdicts = watch("--spacing", 0.5), [], []
+    assert not server.until(lambda state: state["verdict"])["verdict"]["passed"]
+    first = ground(8000, 1)
+    for name, xyz in [("a.las", first), ("b.las", first[:3000]), ("c.las", ground(8000, 2, at=(12, 0)))]:
+        inputs.append(SITE / name)
+        write_las(inputs[-1], xyz, crs)
+        server.scan(name)
+        verdicts.append(server.until(lambda state: state["verdict"])["verdict"])
+        status = 0 if verdicts[-1]["passed"] else 3
+        report(
+            "coverage", *inputs, "--regions", REGIONS, "--spacing", 0.5, "-o", "report.html", status=status
+        )
+        assert verdicts[-1] == scene_of("report.html")["verdict"]
+    assert [verdict["regions_passed"] for verdict in verdicts] == [[True, False], [True, False], [True, True]]
+    server.kill()
+
+    assert report("watch", SITE, "--once", "--spacing", 0.5, "-o", "site.html")["passed"]
+    assert scene_of("site.html")["verdict"] == verdicts[-1]
+    inputs[-1].unlink()
+    assert report("watch", SITE, "--once", "--spacing", 0.5, "--min-share", 0.3)["passed"]
 
 
 def test_it_listens_on_loopback_alone(watch):

@@ -42,6 +42,7 @@ struct WatchOptions {
     double max_distance = AlignOptions().max_distance;  ///< How far from its place a scan may then lie.
     int k = 10;
     double spacing = 0;  ///< Required of regions that give none, and where the page's threshold starts.
+    double min_share = CoverageOptions().min_share;  ///< Of a region that must be met.
     std::size_t max_points = 1'000'000;  ///< For the page, in place of the job's. From 100 to 20 million.
 
     std::string host = "127.0.0.1";

@@ -57,6 +57,8 @@ public:
     [[nodiscard]] Crs crs() const;
     [[nodiscard]] Box box() const;  ///< In the files' coordinates; all zero for an empty site.
 
+    /// What the memory limit keeps free for work on the site.
+    [[nodiscard]] std::size_t spare_bytes() const { return room_ / 3; }
     [[nodiscard]] io::ReadOptions read_options(bool with_fields) const;
 
 private:

@@ -3,9 +3,11 @@
 #include <random>
 
 #include "core/fail.hpp"
+#include "survey/coverage/verdict.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/live/exporter.hpp"
 #include "survey/live/intake.hpp"
+#include "survey/live/judge.hpp"
 #include "survey/live/server.hpp"
 
 namespace pointcl::survey {
@@ -19,8 +21,6 @@ void check(const Job& job, const WatchOptions& options) {
         if (!holds) fail(ErrorCode::invalid_argument, "watch: {}, not {}", rule, value);
     };
     require(options.k >= 1 && options.k <= max_k, "k must be from 1 to 1024", options.k);
-    require(options.spacing >= 0 && std::isfinite(options.spacing), "the spacing must be positive",
-            options.spacing);
     require(options.max_distance > 0 && std::isfinite(options.max_distance), "the distance must be positive",
             options.max_distance);
     require(options.max_points >= fewest_page_points && options.max_points <= most_page_points,
@@ -97,7 +97,20 @@ private:
     void judge(const RegionStore::Current& regions) {
         judged_ = regions.generation;
         is_written_ &= page_paths(job_).empty();
-        regions_fault_ = regions.error;
+        verdict_ = "null";
+        std::string fault;
+        try {
+            if (!regions.regions.empty()) {
+                const Judgement judgement = judge_site(roster_, regions.regions, required_, job_.progress);
+                verdict_ = verdict_json(judgement);
+                if (options_.on_verdict) options_.on_verdict(judgement.coverage);
+            }
+        } catch (const Error& error) {
+            if (error.code() == ErrorCode::cancelled) throw;
+            fault = error.what();
+        }
+        regions_.post_verdict(regions.generation, verdict_, fault);
+        regions_fault_ = regions.error.empty() ? fault : regions.error;
         if (!regions_fault_.empty() && !options_.once) warn(regions_fault_);
     }
 
@@ -156,6 +169,7 @@ private:
 
     const Job& job_;
     const WatchOptions& options_;
+    const CoverageOptions required_ = requirements_of(options_);
     Gate gate_{options_.host, options_.token};
     Ledger ledger_{options_.folder};
     std::mutex progress_mutex_;
