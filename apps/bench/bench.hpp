@@ -55,6 +55,7 @@ void scans_suite(const Bench& bench);
 void open3d_suite(const Bench& bench);
 void pdal_suite(const Bench& bench);
 void large_suite(const Bench& bench);
+void live_suite(const Bench& bench);
 void paper_suite(const Bench& bench);
 void scaling_suite(const Bench& bench);
 void hard_suite(const Bench& bench);

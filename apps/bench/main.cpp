@@ -17,10 +17,11 @@ void print_row(const bench::Row& row) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Suite> suites{
-        {"program", bench::program_suite}, {"scans", bench::scans_suite}, {"paper", bench::paper_suite},
-        {"scaling", bench::scaling_suite}, {"hard", bench::hard_suite},   {"sort", bench::sort_suite},
-        {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},   {"large", bench::large_suite}};
+    const std::vector<Suite> suites{{"program", bench::program_suite}, {"scans", bench::scans_suite},
+                                    {"paper", bench::paper_suite},     {"scaling", bench::scaling_suite},
+                                    {"hard", bench::hard_suite},       {"sort", bench::sort_suite},
+                                    {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},
+                                    {"large", bench::large_suite},     {"live", bench::live_suite}};
     std::vector<std::string> files, only;
     std::string device, python = "python3", pdal = "pdal";
     int repeats = 5;
