@@ -39,7 +39,6 @@ function describe({ title, crs, metres, points, valid_points: valid, shown, cell
 }
 
 /**
- * The camera is placed for the first points only.
  * @param {Scene} scene
  * @param {boolean} live
  */
@@ -53,8 +52,9 @@ async function showScene(scene, live) {
   say("status", cloud.count ? "" : live ? "Waiting for the first scan." : "There are no points to show.");
   if (scene.scanner) pilot.scanner = cloud.positionOf(scene.scanner);
   pilot.home = cloud.bulk;
-  pilot.atHome = first;
-  if (first) pilot.setView(live || scene.verdict ? "top" : "orbit");
+  if (!first) return;
+  pilot.atHome = true;
+  pilot.setView(live || scene.verdict ? "top" : "orbit");
 }
 
 /** @param {{regions: Regions | null, verdict: Verdict | null}} judged */
@@ -68,7 +68,7 @@ function showJudgement({ regions, verdict }) {
   const wanted = [...regionList.shapes, ...verdictPanel.shapes].flatMap(({ floor }) => floor.flat())
     .filter((corner) => !cloud.count || planDistance(corner, cloud.middle) < 3 * cloud.extent);
   pilot.home = [...cloud.bulk, ...wanted];
-  if (pilot.atHome) pilot.fit();
+  if (pilot.atHome && !pilot.tool) pilot.fit();
 }
 
 /** @param {HTMLElement} holder */

@@ -114,7 +114,7 @@ export class Overlay {
 
   /** @type {(colour: string, width: number) => void} */
   stroke(colour, width) {
-    Object.assign(this.pen, { strokeStyle: OVERLAY_SHADOW, lineWidth: width + 2 }).stroke();
+    Object.assign(this.pen, { strokeStyle: OVERLAY_SHADOW, lineWidth: 2 * width + 1 }).stroke();
     Object.assign(this.pen, { strokeStyle: colour, lineWidth: width }).stroke();
   }
 
@@ -122,7 +122,7 @@ export class Overlay {
   write(text, x, y, colour) {
     const { pen } = this;
     Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-    Object.assign(pen, { strokeStyle: OVERLAY_SHADOW, lineWidth: 4, fillStyle: colour });
+    Object.assign(pen, { strokeStyle: OVERLAY_SHADOW, lineWidth: 6, fillStyle: colour });
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);
   }

@@ -26,7 +26,7 @@ export class Pilot {
   onPick = () => {};
   /** @type {Vector[]} */
   home = [];
-  /** Until the user moves, the picture stays fitted to the window. */
+  /** Until the user moves, the picture stays fitted to the window and to a growing site. */
   atHome = true;
   /** @type {Vector | null} */
   scanner = null;

@@ -133,6 +133,7 @@ export class RegionEditor {
         throw new Error("This region was changed elsewhere meanwhile. Save again to add yours as a new one.");
       });
       this.close();
+      byId("title").scrollIntoView({ block: "nearest" });  // The verdict will appear below it.
     } catch (error) {
       say("region-fault", causeOf(error));
     }

@@ -85,6 +85,12 @@ def test_scans_appear_and_the_camera_and_controls_stay(watch, show):
     assert not drawn(before[edge:]).any() and drawn(after[edge:]).any()
     assert viewer["#colour-by"].input_value() == "z"
 
+    viewer.press("Fit")  # From now on the picture follows the site.
+    write_las("site/east.las", lattice((40, 80.1), (0, 20), 1))
+    expect(viewer["#scan-list .merged"]).to_have_count(3)
+    picture = viewer.picture()
+    assert span(drawn(picture)) - 5 == approx(0.9 * picture.shape[1] * np.array([1, 26 / 80]), abs=4)
+
 
 def test_a_refined_scan_shows_its_residual(watch, show):
     run("simulate", "--points", 20_000, "-o", "base.las")
@@ -154,6 +160,7 @@ def test_a_finger_draws_and_what_others_wrote_is_kept(watch, show):
     REGIONS.write_text(json.dumps({"type": "FeatureCollection", "features": theirs}))
     expect(viewer["#region-list .name"]).to_have_count(2)
     save(viewer)
+    expect(viewer["#verdict"]).to_be_in_viewport()
     assert [feature["properties"] for feature in saved()[:2]] == [feature["properties"] for feature in theirs]
     assert corners(saved()[2]) == approx(np.array([(22, 2), (38, 2), (24, 14), (22, 2)]), abs=0.25)
 
