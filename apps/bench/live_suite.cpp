@@ -144,12 +144,15 @@ void add_to_site(const Bench& bench, const std::vector<Station>& site, const std
         xyz.resize(3 * before);
         make_scan(scan, arrival.station, 99, xyz);
         fs::rename(scan + ".pose", landed + ".pose");
-        double shown = INFINITY, alone = INFINITY;
+        const auto density_to = [&](const std::string& extension) {
+            return [&, extension] {
+                run_process({pointcl_program(), "density", scan, "-o", scratch / ("alone" + extension),
+                             "--quiet", "--device", bench.context.device().name()});
+            };
+        };
+        const std::vector<double> alone = bench.race({density_to(arrival.extension), density_to(".npy")});
+        double shown = INFINITY;
         for (int turn = 0; turn < bench.repeats; ++turn) {
-            alone =
-                std::min(alone, run_process({pointcl_program(), "density", scan, "-o", scratch / "alone.npy",
-                                             "--quiet", "--device", bench.context.device().name()})
-                                    .seconds);
             shown = std::min(shown, seconds_of([&] {
                                  fs::rename(scan, landed);
                                  watched.await_scene(std::ssize(site) + 1);
@@ -160,7 +163,8 @@ void add_to_site(const Bench& bench, const std::vector<Station>& site, const std
             fs::rename(landed, scan);
             watched.await_output(before);
         }
-        bench.report({"1M into 10M, " + arrival.name, shown, "its own density", alone});
+        bench.report({"1M into 10M, " + arrival.name, shown, "density to " + arrival.extension, alone[0]});
+        bench.report({"the same, beside the bare result", shown, "density to .npy", alone[1]});
     }
 }
 
@@ -173,12 +177,12 @@ void live_suite(const Bench& bench) {
         for (const double x : {0, 20, 40, 60, 80}) stations.push_back({million, x, y});
     }
     add_to_site(bench, stations,
-                {{"amid 10 stations, LAS", {million, 30, 10}, ".las"},
-                 {"amid 10 stations, LAZ", {million, 30, 10}, ".laz"},
-                 {"on 1 of 10 stations, LAS", {million, 40, 0}, ".las"}});
+                {{"next of 10 stations, LAS", {million, 100, 0}, ".las"},
+                 {"amid 10 stations, LAS", {million, 30, 10}, ".las"},
+                 {"amid 10 stations, LAZ", {million, 30, 10}, ".laz"}});
     add_to_site(bench, {{10 * million, 0, 0}},
-                {{"15 m from the only station, LAS", {million, 15, 0}, ".las"},
-                 {"on the only station, LAS", {million, 0, 0}, ".las"}});
+                {{"20 m from 1 station, LAS", {million, 20, 0}, ".las"},
+                 {"on that station, LAS", {million, 0, 0}, ".las"}});
 }
 
 }  // namespace bench

@@ -112,11 +112,11 @@ bool Intake::look_at(Scan& scan) {
     return reason.empty();
 }
 
-Intake::Changes Intake::take() {
-    Changes changes;
+bool Intake::take() {
+    bool has_changed = false;
     std::erase_if(roster_.scans, [&](Scan& scan) {
         if (!gone_.contains(scan.id)) return false;
-        changes.removed |= scan.is_in_site;
+        has_changed |= scan.is_in_site;
         roster_.take_out(scan);
         told_.erase(scan.id);
         set_status(scan, ScanStatus::removed);
@@ -125,7 +125,7 @@ Intake::Changes Intake::take() {
     });
     for (Scan& scan : roster_.scans) {
         // What has gone may have taken its room, or had another unit.
-        if (changes.removed && scan.told.status == ScanStatus::error) scan.taken.reset();
+        if (has_changed && scan.told.status == ScanStatus::error) scan.taken.reset();
     }
     std::vector<std::string> keys;
     std::vector<Scan*> queue;
@@ -137,18 +137,17 @@ Intake::Changes Intake::take() {
     // Scans that come together share one update, but a page is not left waiting for long.
     const auto end = options_.once ? Clock::time_point::max() : Clock::now() + 3s;
     for (Scan* scan : queue) {
-        if (Clock::now() < end) take(*scan, ready_.at(scan->id), changes);
+        if (Clock::now() < end) has_changed |= take(*scan, ready_.at(scan->id));
     }
-    return changes;
+    return has_changed;
 }
 
-void Intake::take(Scan& scan, const ScanFiles& files, Changes& changes) {
+bool Intake::take(Scan& scan, const ScanFiles& files) {
     const auto start = Clock::now();
     const bool was_in_site = scan.is_in_site;
     try {
-        if (!roster_.merge(scan, files)) return;
+        if (!roster_.merge(scan, files)) return false;
         started_[scan.id] = start;
-        changes.added = true;
     } catch (const BadInput& error) {
         roster_.take_out(scan);
         if (error.code() == ErrorCode::invalid_data && files.age() < grace) {
@@ -160,7 +159,7 @@ void Intake::take(Scan& scan, const ScanFiles& files, Changes& changes) {
         }
     }
     scan.taken = files;
-    changes.removed |= was_in_site;
+    return was_in_site || scan.is_in_site;
 }
 
 void Intake::announce(const std::shared_ptr<const std::string>& scene, std::uint64_t recomputed) {

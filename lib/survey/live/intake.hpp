@@ -14,12 +14,8 @@ public:
     /// Lists the files. Returns whether any scan is to be merged or has gone.
     bool look();
 
-    struct Changes {
-        bool added = false;
-        bool removed = false;
-    };
-    /// Takes in what `look` found, or as much as fits in a few seconds. The site is then to be updated.
-    Changes take();
+    /// Takes in what `look` found, or as much as fits in a few seconds. Returns whether the site has changed.
+    bool take();
 
     /// Shows the site's new scene, with the scans that it has gained.
     void announce(const std::shared_ptr<const std::string>& scene, std::uint64_t recomputed);
@@ -31,7 +27,7 @@ private:
     void enrol(const Path& path, bool is_base);
     void follow_folder();
     bool look_at(Scan& scan);
-    void take(Scan& scan, const ScanFiles& files, Changes& changes);
+    bool take(Scan& scan, const ScanFiles& files);
     void tell(const std::shared_ptr<const std::string>& scene = {});
 
     const Job& job_;

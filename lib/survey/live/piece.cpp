@@ -3,7 +3,7 @@
 
 #include "survey/live/piece.hpp"
 
-#include <unordered_map>
+#include <numeric>
 
 #include <pointcl/density.hpp>
 #include <pointcl/error.hpp>
@@ -24,31 +24,47 @@ struct Probe {
     std::size_t begin, end;
 };
 
-/// A little more than the reach of a leaf's typical point, judged from the leaf alone.
+/// A leaf, and a run of the probes that meet it.
+struct Meeting {
+    const Node* leaf;
+    std::size_t first, count;
+};
+
+/// How far around a leaf's new points to look, judged from the leaf alone. It is short of their usual reach,
+/// since the box around them covers the rest for all but the outermost.
 float likely_reach(const Node& leaf, std::size_t k) {
-    const std::size_t rank = std::min(k, leaf.count - 1);
-    if (rank == 0) return 0;
     double least = infinity;
     for (const std::size_t sample : {leaf.count / 3, 2 * leaf.count / 3}) {
         std::array<double, leaf_points> squares;
-        for (std::size_t i = 0; i < leaf.count; ++i)
-            squares[i] = squared_distance(leaf.points[i].xyz, leaf.points[sample].xyz);
-        std::nth_element(squares.begin(), squares.begin() + rank, squares.begin() + leaf.count);
-        least = std::min(least, squares[rank]);
+        std::size_t others = 0;
+        for (const SitePoint& point : leaf.points) {
+            squares[others] = squared_distance(point.xyz, leaf.points[sample].xyz);
+            others += squares[others] > 0;
+        }
+        const std::size_t rank = std::min(k, others);
+        if (rank == 0) return 0;
+        std::nth_element(squares.begin(), squares.begin() + rank - 1, squares.begin() + others);
+        least = std::min(least, squares[rank - 1] * static_cast<double>(k) / static_cast<double>(rank));
     }
-    return static_cast<float>(1.2 * std::sqrt(least * static_cast<double>(k) / static_cast<double>(rank)));
+    return static_cast<float>(0.8 * std::sqrt(least));
 }
 
 class Piece {
 public:
-    Piece(const Node& tree, std::span<Node* const> leaves, std::size_t k)
-        : tree_(tree), leaves_(leaves), k_(k) {
+    Piece(const Node& tree, std::span<Node* const> leaves, std::size_t k, std::size_t slot)
+        : tree_(tree), leaves_(leaves), k_(k), slot_(slot) {
         for (const Node* leaf : leaves) size_ += std::popcount(leaf->stale);
         xyz_.reserve(3 * size_);
         radii_.reserve(size_);
-        taken_.reserve(2 * leaves.size());
-        for (const Node* leaf : leaves) take_stale(*leaf);
-        probe([&](const Node& leaf, Mask left, std::span<const Probe> near) { take_near(leaf, left, near); });
+        visit_ahead(leaves, std::identity(), [&](const Node* leaf) { take_stale(*leaf); });
+        probe([&](const Node& leaf, std::span<const Probe> near) { take_near(leaf, near); });
+    }
+
+    Piece(const Piece&) = delete;
+    Piece& operator=(const Piece&) = delete;
+
+    ~Piece() {
+        for (const Node* leaf : taken_from_) leaf->taken[slot_] = 0;
     }
 
     /// False if the piece is too wide for one origin.
@@ -84,14 +100,13 @@ public:
             add_probe(begin, end);
             begin = end;
         }
-        probe(
-            [&](const Node& leaf, Mask left, std::span<const Probe> near) { doubt_near(leaf, left, near); });
+        probe([&](const Node& leaf, std::span<const Probe> near) { doubt_near(leaf, near); });
     }
 
     void store() {
         Straggler straggler(tree_, k_);
         std::size_t next = 0;
-        for (Node* leaf : leaves_) {
+        visit_ahead(leaves_, std::identity(), [&](Node* leaf) {
             visit_bits(leaf->stale, [&](std::size_t i) {
                 SitePoint& point = leaf->points[i];
                 point.density = density_[next];
@@ -99,11 +114,18 @@ public:
                 if (!std::isfinite(point.reach)) straggler.measure(point);
             });
             leaf->reach = std::ranges::max(leaf->points, {}, &SitePoint::reach).reach;
-        }
+        });
     }
 
 private:
     static constexpr float no_ball = -1;
+
+    [[nodiscard]] Mask left_in(const Node& leaf) const { return leaf.all() & ~leaf.taken[slot_]; }
+
+    void note_taken(const Node& leaf, Mask points) {
+        if (leaf.taken[slot_] == 0) taken_from_.push_back(&leaf);
+        leaf.taken[slot_] |= points;
+    }
 
     void take_stale(const Node& leaf) {
         const std::size_t begin = xyz_.size();
@@ -115,7 +137,7 @@ private:
             xyz_.push_back(point.xyz);
             radii_.push_back(is_known ? point.reach * static_cast<float>(reach_margin) : likely);
         });
-        taken_[&leaf] = leaf.stale;
+        note_taken(leaf, leaf.stale);
         add_probe(begin, xyz_.size());
     }
 
@@ -140,42 +162,61 @@ private:
     /// Calls `use` for each leaf that the probes meet and that has points left out of the piece.
     template <class Use>
     void probe(const Use& use) {
-        descend(tree_, 0, probes_.size(), use);
+        stack_.resize(probes_.size());
+        std::iota(stack_.begin(), stack_.end(), 0);
+        descend(tree_, 0, probes_.size());
+        visit_ahead(meetings_, &Meeting::leaf, [&](const Meeting& meeting) {
+            use(*meeting.leaf, std::span(met_).subspan(meeting.first, meeting.count));
+        });
         probes_.clear();
+        meetings_.clear();
+        met_.clear();
     }
 
-    /// `probes_` serves as a stack: those in [begin, end) met the node's parent.
-    template <class Use>
-    void descend(const Node& node, std::size_t begin, std::size_t end, const Use& use) {
-        Mask left = 0;
-        if (node.is_leaf()) {
-            const auto found = taken_.find(&node);
-            left = node.all() & ~(found == taken_.end() ? 0 : found->second);
-            if (left == 0) return;
-        }
-        const std::size_t first = probes_.size();
-        const double width = side(node.box, longest_axis(node.box));
+    /// The probes in [begin, end) of the stack met the node's parent. What lies above them is free.
+    void descend(const Node& node, std::size_t begin, std::size_t end) {
+        if (node.is_leaf() && left_in(node) == 0) return;
+        if (!node.is_leaf()) prefetch_contents(node);
+        stack_.resize(std::max(stack_.size(), 2 * end - begin));
+        std::size_t top = end;
+        double widest = 0;
         for (std::size_t at = begin; at < end; ++at) {
-            const Probe probe = probes_[at];
-            if (squared_gap(probe.centres, node.box) > probe.radius * probe.radius) continue;
+            const Probe& probe = probes_[stack_[top] = stack_[at]];
+            top += are_within(probe.centres, node.box, probe.radius);
+            widest = std::max(widest, probe.radius);
+        }
+        if (top == end) return;
+        if (node.is_leaf()) {
+            meetings_.push_back({&node, met_.size(), top - end});
+            for (std::size_t at = end; at < top; ++at) met_.push_back(probes_[stack_[at]]);
+            return;
+        }
+        const std::size_t known = probes_.size();
+        const double width = side(node.box, longest_axis(node.box));
+        const std::size_t first = widest > width ? top : end;
+        if (widest > width) top = split_wide_probes(end, top, node.box, width);
+        descend(*node.low, first, top);
+        descend(*node.high, first, top);
+        probes_.resize(known);
+    }
+
+    /// One stray's wide ball must not widen the others, which would take in whole dense areas. Puts the
+    /// result above `end` on the stack, and returns the new top.
+    std::size_t split_wide_probes(std::size_t begin, std::size_t end, const Box& box, double width) {
+        stack_.resize(end);
+        for (std::size_t at = begin; at < end; ++at) {
+            const Probe probe = probes_[stack_[at]];
             if (probe.radius <= width || is_point(probe.centres)) {
-                probes_.push_back(probe);
+                stack_.push_back(stack_[at]);
                 continue;
             }
-            // One stray's wide ball must not widen the others, which would take in whole dense areas.
             for (std::size_t i = probe.begin; i < probe.end; ++i) {
-                if (meets(i, node.box)) probes_.push_back({{xyz_[i], xyz_[i]}, radii_[i], i, i + 1});
+                if (!meets(i, box)) continue;
+                stack_.push_back(probes_.size());
+                probes_.push_back({{xyz_[i], xyz_[i]}, radii_[i], i, i + 1});
             }
         }
-        const std::size_t last = probes_.size();
-        if (first == last) return;
-        if (node.is_leaf()) {
-            use(node, left, std::span(probes_).subspan(first));
-        } else {
-            descend(*node.low, first, last, use);
-            descend(*node.high, first, last, use);
-        }
-        probes_.resize(first);
+        return stack_.size();
     }
 
     [[nodiscard]] bool meets(std::size_t ball, const Box& box) const {
@@ -183,20 +224,44 @@ private:
         return radius >= 0 && squared_gap(box, xyz_[ball]) <= radius * radius;
     }
 
-    void take_near(const Node& leaf, Mask left, std::span<const Probe> near) {
-        Mask found = 0;
+    void take_near(const Node& leaf, std::span<const Probe> near) {
+        // In float32 and by axis, for the vector units. The margin covers the rounding.
+        std::array<std::array<float, leaf_points>, 3> offsets{};
+        std::array<std::uint8_t, leaf_points> rows;
+        std::size_t count = 0;
+        visit_bits(left_in(leaf), [&](std::size_t i) {
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                offsets[axis][count] = static_cast<float>(leaf.points[i].xyz[axis] - leaf.box.min[axis]);
+            rows[count++] = static_cast<std::uint8_t>(i);
+        });
+        const double width = side(leaf.box, longest_axis(leaf.box));
+        std::array<std::int32_t, leaf_points> is_near{};
         for (const Probe& probe : near) {
-            const double squared = probe.radius * probe.radius;
-            visit_bits(left & ~found, [&](std::size_t i) {
-                found |= Mask{squared_gap(probe.centres, leaf.points[i].xyz) <= squared} << i;
-            });
+            std::array<float, 3> low, high;
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                low[axis] = static_cast<float>(probe.centres.min[axis] - leaf.box.min[axis]);
+                high[axis] = static_cast<float>(probe.centres.max[axis] - leaf.box.min[axis]);
+            }
+            const auto radius = static_cast<float>(probe.radius + 1e-6 * (probe.radius + width));
+            for (std::size_t i = 0; i < (count + 3) / 4 * 4; ++i) {
+                float squared = 0;
+                for (std::size_t axis = 0; axis < 3; ++axis) {
+                    const float own = offsets[axis][i], raised = own > low[axis] ? own : low[axis];
+                    const float gap = own - (raised < high[axis] ? raised : high[axis]);
+                    squared += gap * gap;
+                }
+                is_near[i] |= squared <= radius * radius ? -1 : 0;
+            }
         }
+        Mask found = 0;
+        for (std::size_t i = 0; i < count; ++i) found |= Mask{is_near[i] != 0} << rows[i];
         if (found == 0) return;
         visit_bits(found, [&](std::size_t i) { xyz_.push_back(leaf.points[i].xyz); });
-        taken_[&leaf] |= found;
+        note_taken(leaf, found);
     }
 
-    void doubt_near(const Node& leaf, Mask left, std::span<const Probe> near) {
+    void doubt_near(const Node& leaf, std::span<const Probe> near) {
+        const Mask left = left_in(leaf);
         for (const Probe& probe : near) {
             for (std::size_t ball = probe.begin; ball < probe.end; ++ball) {
                 if (!meets(ball, leaf.box)) continue;
@@ -213,20 +278,25 @@ private:
     const Node& tree_;
     std::span<Node* const> leaves_;
     std::size_t k_;
+    std::size_t slot_;
     std::size_t size_ = 0;      ///< The stale points.
     std::vector<Vector3> xyz_;  ///< Those, and then the points around them.
     std::vector<float> radii_;
     std::vector<float> density_;
     std::vector<float> reach_;  ///< NaN where the device's answer does not stand.
     std::vector<Probe> probes_;
-    std::unordered_map<const Node*, Mask> taken_;
+    std::vector<std::size_t> stack_;  ///< Of probes, by number.
+    std::vector<Meeting> meetings_;
+    std::vector<Probe> met_;
+    std::vector<const Node*> taken_from_;
 };
 
 }  // namespace
 
-void measure_piece(const Context& context, const Node& tree, std::span<Node* const> leaves, int k) {
+void measure_piece(const Context& context, const Node& tree, std::span<Node* const> leaves, int k,
+                   std::size_t slot) {
     try {
-        Piece piece(tree, leaves, k);
+        Piece piece(tree, leaves, k, slot);
         if (piece.search(context)) {
             piece.check();
             return piece.store();
@@ -234,8 +304,8 @@ void measure_piece(const Context& context, const Node& tree, std::span<Node* con
     } catch (const Error& error) {
         if (error.code() != ErrorCode::out_of_memory || leaves.size() == 1) throw;
     }
-    measure_piece(context, tree, leaves.first(leaves.size() / 2), k);
-    measure_piece(context, tree, leaves.subspan(leaves.size() / 2), k);
+    measure_piece(context, tree, leaves.first(leaves.size() / 2), k, slot);
+    measure_piece(context, tree, leaves.subspan(leaves.size() / 2), k, slot);
 }
 
 }  // namespace pointcl::survey::live

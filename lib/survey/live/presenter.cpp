@@ -40,15 +40,16 @@ Thinner::Thinned Presenter::shown() {
     const Vector3 scale = roster_.units().scale;
     parallel_for(sample.picks.size(), 4096, [&](std::size_t begin, std::size_t end) {
         std::size_t row = firsts[begin];
-        for (const Sampler::Pick& pick : std::span(sample.picks).subspan(begin, end - begin)) {
-            visit_bits(pick.points, [&](std::size_t i) {
-                const SitePoint& point = pick.leaf->points[i];
-                std::ranges::copy(coordinates_of(point.xyz, scale), &cloud.xyz[3 * row]);
-                densities[row] = point.density;
-                spacings[row] = roster_.site.spacing(point);
-                scans[row++] = numbers[point.scan];
-            });
-        }
+        visit_ahead(std::span(sample.picks).subspan(begin, end - begin), &Sampler::Pick::leaf,
+                    [&](const auto& pick) {
+                        visit_bits(pick.points, [&](std::size_t i) {
+                            const SitePoint& point = pick.leaf->points[i];
+                            std::ranges::copy(coordinates_of(point.xyz, scale), &cloud.xyz[3 * row]);
+                            densities[row] = point.density;
+                            spacings[row] = roster_.site.spacing(point);
+                            scans[row++] = numbers[point.scan];
+                        });
+                    });
     });
     return {.cloud = std::move(cloud), .cell = sample.cell};
 }

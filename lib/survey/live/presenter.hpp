@@ -17,8 +17,6 @@ public:
     /// The points of the page in the files' coordinates, with the fields density, spacing and scan.
     Thinner::Thinned shown();
 
-    void note_removal() { sampler_.reset(); }
-
     [[nodiscard]] std::string title() const;
     [[nodiscard]] Measure density() const;
 

@@ -22,8 +22,8 @@ std::size_t usable_bytes(const Job& job) {
 }
 
 std::size_t piece_points(const Job& job) {
-    const std::size_t affordable = usable_bytes(job) / 8 / Site::pieces_at_once / bytes_per_piece_point;
-    return std::max<std::size_t>(1024, std::min(affordable, job.tile_points ? job.tile_points : 250'000));
+    const std::size_t affordable = usable_bytes(job) / 8 / pieces_at_once / bytes_per_piece_point;
+    return std::max<std::size_t>(1024, std::min(affordable, job.tile_points ? job.tile_points : 100'000));
 }
 
 void add_note(std::string& notes, const std::string& note) {

@@ -26,6 +26,7 @@ public:
 
 private:
     void collect(Node& node, Sampler::Sample& sample, std::size_t grain) const {
+        if (!node.is_leaf()) prefetch_contents(node);
         if (node.is_leaf()) {
             if (std::exchange(node.shown_rank, rank_) != rank_) node.shown = choose(node);
             sample.picks.push_back({&node, node.shown});
@@ -87,19 +88,15 @@ Sampler::Sample Sampler::sample(Node* tree) {
         sample.size = tree ? tree->count : 0;
         return sample;
     }
-    if (!rank_) {
-        // Copies of a few points would fit the budget at any rank.
-        constexpr int finest_rank = -3 * 30;
-        const double width = std::max(side(tree->box, longest_axis(tree->box)), 1e-9);
-        rank_ = 3 * (std::ilogb(width) + 1);
-        for (std::size_t size = 0; size <= budget_ && *rank_ > finest_rank;) {
-            *rank_ -= 8 * size < budget_ ? 3 : 1;  // a rank at most doubles the cells
-            size = Grid(*rank_).sample(*tree).size;
-        }
-    }
+    if (!rank_) rank_ = 3 * (std::ilogb(std::max(side(tree->box, longest_axis(tree->box)), 1e-9)) + 1);
+    // Copies of a few points would fit the budget at any rank.
+    constexpr int finest_rank = -3 * 30;
+    // A rank at most doubles the cells.
+    while (2 * (sample = Grid(*rank_).sample(*tree)).size <= budget_ && *rank_ > finest_rank)
+        *rank_ -= 8 * sample.size <= budget_ ? 3 : 1;
     // The planes through zero divide every grid, which leaves up to 8 cells.
     constexpr std::size_t octants = 8;
-    while ((sample = Grid(*rank_).sample(*tree)).size > std::max(budget_, octants)) ++*rank_;
+    while (sample.size > std::max(budget_, octants)) sample = Grid(++*rank_).sample(*tree);
     return sample;
 }
 

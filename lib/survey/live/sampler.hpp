@@ -6,8 +6,8 @@
 
 namespace pointcl::survey::live {
 
-/// Thins the site for the page: one point in each cell of the finest grid that meets the budget. The grid
-/// shares the tree's planes, and leaves remember their choice, so only those that changed are looked at.
+/// Thins the site for the page: one point in each cell of a grid that fills at least half the budget. The
+/// grid shares the tree's planes, and leaves remember their choice, so only those that changed are looked at.
 class Sampler {
 public:
     struct Pick {
@@ -23,9 +23,6 @@ public:
     explicit Sampler(std::size_t budget) : budget_(budget) {}
 
     Sample sample(Node* tree);
-
-    /// After points were removed, a finer grid may do.
-    void reset() { rank_.reset(); }
 
 private:
     std::size_t budget_;

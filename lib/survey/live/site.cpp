@@ -8,19 +8,53 @@
 namespace pointcl::survey::live {
 namespace {
 
-void find_new_points(Node& node, std::vector<Box>& changes) {
+/// Where points came or went.
+struct Change {
+    Box box;
+    const Node* leaf = nullptr;  ///< If they are its fresh points.
+
+    [[nodiscard]] bool is_within(double squared, const Vector3& centre) const {
+        if (squared_gap(box, centre) > squared) return false;
+        if (!leaf) return true;
+        for (Mask left = leaf->fresh; left != 0; left &= left - 1) {
+            if (squared_distance(leaf->points[std::countr_zero(left)].xyz, centre) <= squared) return true;
+        }
+        return false;
+    }
+};
+
+void list_touched_leaves(Node& node, std::vector<Node*>& leaves) {
     if (!node.touched) return;
-    if (!node.is_leaf()) {
-        find_new_points(*node.low, changes);
-        return find_new_points(*node.high, changes);
-    }
-    Box box = no_box;
-    for (std::size_t i = 0; i < node.count; ++i) {
-        if (!node.points[i].is_new()) continue;
-        grow(box, node.points[i].xyz);
-        node.stale |= Mask{1} << i;
-    }
-    if (!is_empty(box)) changes.push_back(box);
+    if (node.is_leaf()) return leaves.push_back(&node);
+    prefetch_contents(node);
+    list_touched_leaves(*node.low, leaves);
+    list_touched_leaves(*node.high, leaves);
+}
+
+Change find_fresh_points(Node& leaf) {
+    Change change{no_box, &leaf};
+    for (std::size_t i = 0; i < leaf.count; ++i) leaf.fresh |= Mask{leaf.points[i].is_new()} << i;
+    visit_bits(leaf.fresh, [&](std::size_t i) { grow(change.box, leaf.points[i].xyz); });
+    leaf.stale = leaf.fresh;
+    return change;
+}
+
+std::vector<Change> find_changes(Node& tree, const std::vector<Box>& gaps) {
+    std::vector<Node*> leaves;
+    list_touched_leaves(tree, leaves);
+    std::vector<Change> changes(leaves.size());
+    parallel_for(leaves.size(), 2048, [&](std::size_t begin, std::size_t end) {
+        visit_ahead(std::span(leaves).subspan(begin, end - begin), std::identity(),
+                    [&](Node* leaf) { changes[begin++] = find_fresh_points(*leaf); });
+    });
+    std::erase_if(changes, [](const Change& change) { return is_empty(change.box); });
+    for (const Box& gap : gaps) changes.push_back({gap});
+    // A heap of copies would otherwise cost its size squared.
+    const auto copies = std::ranges::unique(changes, [](const Change& one, const Change& other) {
+        return is_point(one.box) && holds(one.box, other.box);
+    });
+    changes.erase(copies.begin(), copies.end());
+    return changes;
 }
 
 double squared_reach(float reach) {
@@ -29,27 +63,27 @@ double squared_reach(float reach) {
 
 /// Marks the points that have a change within their reach. `changes` serves as a stack: those from `begin`
 /// on met the node's parent. Lists of `grain` are worth a thread.
-void mark_stale(Node& node, std::vector<const Box*>& changes, std::size_t begin, std::size_t grain) {
+void mark_stale(Node& node, std::vector<const Change*>& changes, std::size_t begin, std::size_t grain) {
     if (node.is_leaf() && node.stale == node.all()) return;
     const std::size_t end = changes.size();
-    const double squared = squared_reach(node.reach);
     for (std::size_t at = begin; at < end; ++at) {
-        const Box* change = changes[at];
-        if (squared_gap(*change, node.box) <= squared) changes.push_back(change);
+        const Change* change = changes[at];
+        if (are_within(change->box, node.box, reach_margin * node.reach)) changes.push_back(change);
     }
     const auto near = std::span(changes).subspan(end);
     if (near.empty()) return;
+    prefetch_contents(node);
     if (node.is_leaf()) {
-        for (const Box* change : near) {
+        for (const Change* change : near) {
             visit_bits(node.all() & ~node.stale, [&](std::size_t i) {
                 const SitePoint& point = node.points[i];
-                node.stale |= Mask{squared_gap(*change, point.xyz) <= squared_reach(point.reach)} << i;
+                node.stale |= Mask{change->is_within(squared_reach(point.reach), point.xyz)} << i;
             });
         }
         node.touched |= node.stale != 0;
     } else {
         const bool at_once = std::min(node.low->count, node.high->count) >= grain;
-        std::vector<const Box*> copy(near.begin(), at_once ? near.end() : near.begin());
+        std::vector<const Change*> copy(near.begin(), at_once ? near.end() : near.begin());
         do_both(
             at_once, [&] { mark_stale(*node.low, changes, end, grain); },
             [&] { mark_stale(*node.high, at_once ? copy : changes, at_once ? 0 : end, grain); });
@@ -58,18 +92,11 @@ void mark_stale(Node& node, std::vector<const Box*>& changes, std::size_t begin,
     changes.resize(end);
 }
 
-void list_stale_leaves(Node& node, std::vector<Node*>& leaves) {
-    if (!node.touched) return;
-    if (node.stale != 0) leaves.push_back(&node);
-    if (node.is_leaf()) return;
-    list_stale_leaves(*node.low, leaves);
-    list_stale_leaves(*node.high, leaves);
-}
-
 void settle(Node& node) {
     if (!std::exchange(node.touched, false)) return;
-    node.stale = 0;
+    node.fresh = node.stale = 0;
     if (node.is_leaf()) return;
+    prefetch_contents(node);
     settle(*node.low);
     settle(*node.high);
     node.refit();
@@ -99,24 +126,21 @@ void Site::remove(std::uint32_t scan) {
     const auto entry = bounds_.extract(scan);
     if (!entry) return;
     const std::vector<Box> gaps = erase(tree_, scan, entry.mapped());
-    changes_.insert(changes_.end(), gaps.begin(), gaps.end());
+    gaps_.insert(gaps_.end(), gaps.begin(), gaps.end());
 }
 
 std::size_t Site::update(const Context& context) {
-    std::vector<Box> changes = std::exchange(changes_, {});
+    const std::vector<Box> gaps = std::exchange(gaps_, {});
     if (!tree_) return 0;
-    find_new_points(*tree_, changes);
-    const auto copies = std::ranges::unique(changes, [](const Box& one, const Box& other) {
-        return one.min == other.min && one.max == other.max;
-    });
-    changes.erase(copies.begin(), copies.end());
-    std::vector<const Box*> stack;
+    const std::vector<Change> changes = find_changes(*tree_, gaps);
+    std::vector<const Change*> stack;
     stack.reserve(changes.size());
-    for (const Box& change : changes) stack.push_back(&change);
+    for (const Change& change : changes) stack.push_back(&change);
     mark_stale(*tree_, stack, 0, std::max<std::size_t>(1 << 16, size() / 32 / host_threads()));
 
     std::vector<Node*> leaves;
-    list_stale_leaves(*tree_, leaves);
+    list_touched_leaves(*tree_, leaves);
+    std::erase_if(leaves, [](const Node* leaf) { return leaf->stale == 0; });
     std::vector<std::span<Node* const>> pieces;
     std::size_t total = 0;
     for (std::size_t begin = 0, end = 0; begin < leaves.size(); begin = end) {
@@ -127,9 +151,9 @@ std::size_t Site::update(const Context& context) {
     }
     // While one piece is on the device, others are gathered and stored.
     std::atomic<std::size_t> next = 0;
-    parallel_for(std::min(pieces_at_once, pieces.size()), 1, [&](std::size_t, std::size_t) {
+    parallel_for(std::min(pieces_at_once, pieces.size()), 1, [&](std::size_t slot, std::size_t) {
         for (std::size_t at = next++; at < pieces.size(); at = next++)
-            measure_piece(context, *tree_, pieces[at], k_);
+            measure_piece(context, *tree_, pieces[at], k_, slot);
     });
     settle(*tree_);
     return total;

@@ -22,9 +22,8 @@ public:
     /// The device gets pieces of about `piece_points`, and at most `pieces_at_once` are held.
     Site(int k, std::size_t piece_points) : k_(k), piece_points_(piece_points) {}
 
-    static constexpr std::size_t pieces_at_once = 3;
     /// With its share of the tree.
-    static constexpr std::size_t bytes_per_point = 56;
+    static constexpr std::size_t bytes_per_point = 64;
 
     /// The points are lengths, and invalid ones are left out. Returns how many are valid.
     std::size_t add(std::uint32_t scan, const PointView& points, const Pose& pose);
@@ -47,7 +46,7 @@ private:
     std::size_t piece_points_;
     std::unique_ptr<Node> tree_;
     std::map<std::uint32_t, Box> bounds_;  ///< Of each scan.
-    std::vector<Box> changes_;             ///< Around the points that came or went since the last update.
+    std::vector<Box> gaps_;                ///< Around the points that went since the last update.
 };
 
 }  // namespace pointcl::survey::live

@@ -28,6 +28,7 @@ struct SitePoint {
 /// A bit for each point of a leaf.
 using Mask = std::uint64_t;
 inline constexpr std::size_t leaf_points = 64;
+inline constexpr std::size_t pieces_at_once = 3;
 
 struct Plane {
     static constexpr int none = std::numeric_limits<int>::min();
@@ -48,9 +49,11 @@ struct Node {
     std::size_t count = 0;
     Plane plane;  ///< None in a leaf, and between copies of one point.
 
-    Mask stale = 0;
-    Mask shown = 0;                ///< One point for each cell of the page's grid,
-    int shown_rank = Plane::none;  ///< if this is that grid's rank.
+    Mask fresh = 0;                                    ///< Its new points, during an update.
+    Mask stale = 0;                                    ///< Those, and the others that are to be measured.
+    mutable std::array<Mask, pieces_at_once> taken{};  ///< The points that each piece in work holds.
+    Mask shown = 0;                                    ///< One point for each cell of the page's grid,
+    int shown_rank = Plane::none;                      ///< if this is that grid's rank.
 
     [[nodiscard]] bool is_leaf() const { return !low; }
     [[nodiscard]] Mask all() const { return ~Mask{0} >> (leaf_points - count); }
@@ -72,6 +75,29 @@ void visit_leaves(const Node* node, const Box& box, const Use& use) {
     if (node->is_leaf()) return use(*node);
     visit_leaves(node->low.get(), box, use);
     visit_leaves(node->high.get(), box, use);
+}
+
+/// A walk of the tree mostly waits for memory, unless it asks ahead.
+inline void prefetch(const void* first, std::size_t bytes) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = 0; at < bytes; at += cache_line)
+        __builtin_prefetch(static_cast<const char*>(first) + at);
+}
+
+inline void prefetch_contents(const Node& node) {
+    if (node.is_leaf()) return prefetch(node.points.data(), node.count * sizeof(SitePoint));
+    prefetch(node.low.get(), sizeof(Node));
+    prefetch(node.high.get(), sizeof(Node));
+}
+
+/// Calls `use` for each item, while the leaves of the next ones are fetched.
+template <class Items, class LeafOf, class Use>
+void visit_ahead(const Items& items, const LeafOf& leaf_of, const Use& use) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (i + 4 < items.size()) prefetch(std::invoke(leaf_of, items[i + 4]), sizeof(Node));
+        if (i + 2 < items.size()) prefetch_contents(*std::invoke(leaf_of, items[i + 2]));
+        use(items[i]);
+    }
 }
 
 template <class Use>
@@ -96,7 +122,15 @@ inline double squared_distance(const Vector3& one, const Vector3& other) {
     return x * x + y * y + z * z;
 }
 
-using survey::squared_gap;
+/// Whether two boxes are at most that far apart. It has no branch, since none could be foreseen.
+inline bool are_within(const Box& one, const Box& other, double distance) {
+    double sum = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double gap = std::max(one.min[axis] - other.max[axis], other.min[axis] - one.max[axis]);
+        sum += (gap + std::abs(gap)) * (gap + std::abs(gap));
+    }
+    return sum <= 4 * distance * distance;
+}
 
 inline double squared_gap(const Box& box, const Vector3& point) {
     Vector3 nearest;

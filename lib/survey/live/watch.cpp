@@ -75,12 +75,11 @@ private:
     }
 
     void take_in() {
-        const Intake::Changes changes = intake_.take();
+        const bool has_changed = intake_.take();
         save_ledger();
-        if (!changes.added && !changes.removed) return;
+        if (!has_changed) return;
         is_written_ = false;
         const std::size_t measured = roster_.site.update(context_);
-        if (changes.removed) presenter_.note_removal();
         auto scene = options_.once ? nullptr : std::make_shared<std::string>(presenter_.scene());
         regions_.locate(roster_.crs(), roster_.typical_point());
         intake_.announce(scene, measured);
