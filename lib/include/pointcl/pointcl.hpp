@@ -2,6 +2,7 @@
 
 // Everything in the target pointcl::pointcl, except interop.hpp.
 
+#include <pointcl/align.hpp>
 #include <pointcl/array.hpp>
 #include <pointcl/context.hpp>
 #include <pointcl/density.hpp>
@@ -15,6 +16,7 @@
 #include <pointcl/outliers.hpp>
 #include <pointcl/point_view.hpp>
 #include <pointcl/points.hpp>
+#include <pointcl/pose.hpp>
 #include <pointcl/radius.hpp>
 #include <pointcl/sort.hpp>
 #include <pointcl/thin.hpp>

@@ -15,7 +15,8 @@ double typical_gap(std::vector<Stripe> stripes) {
     std::int64_t above = 0;
     for (const Stripe& stripe : stripes) above += static_cast<std::int64_t>(stripe.points);
     for (const Stripe& stripe : stripes) {
-        if ((above -= 2 * static_cast<std::int64_t>(stripe.points)) <= 0) return gap_of(stripe);
+        above -= 2 * static_cast<std::int64_t>(stripe.points);
+        if (above <= 0) return gap_of(stripe);
     }
     return 0;
 }

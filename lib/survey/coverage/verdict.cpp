@@ -87,6 +87,7 @@ public:
 
     [[nodiscard]] OrderedJson tables() const {
         std::vector<Row> rows;
+        rows.reserve(coverage_.regions.size() + coverage_.flight_lines.size());
         for (const RegionCoverage& region : coverage_.regions) {
             rows.push_back({region.name, fmt::format("{} {}", figure(region.spacing), unit_),
                             region.points == 0 ? "no points" : percent(region.share_met),
