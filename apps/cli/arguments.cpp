@@ -19,9 +19,7 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
         command, "--scene", options.scene,
         {{"terrestrial", Scene::terrestrial}, {"airborne", Scene::airborne}, {"street", Scene::street}},
         "What is scanned, and how");
-    command.add_option("--points", options.points, "How many")
-        ->check(CLI::NonNegativeNumber.description(""))
-        ->capture_default_str();
+    command.add_option("--points", options.points, "How many")->check(not_negative())->capture_default_str();
     command.add_option("--seed", options.seed, "Picks the scene's details and the noise")
         ->capture_default_str();
     command.add_option("--range-noise", options.range_noise, "A factor on the scanner's usual noise")
@@ -130,8 +128,7 @@ void add_watch(CLI::App& app, Arguments& arguments) {
         ->capture_default_str()
         ->needs(refine);
     add_k(command, options.k);
-    command.add_option("--spacing", options.spacing, "Required of regions that give none")
-        ->check(CLI::PositiveNumber.description(""));
+    command.add_option("--spacing", options.spacing, "Required of regions that give none")->check(positive());
     command.add_option("--min-share", options.min_share, "Of a region that must be met")
         ->capture_default_str();
     add_paths(command, "-o,--output", arguments.job.outputs,
@@ -172,7 +169,7 @@ void add_coverage(CLI::App& app, Arguments& arguments) {
               "An .html report, a .tif of density, or the voids or thin places as .geojson; may be repeated");
     auto& options = arguments.coverage;
     const auto add_positive = [&](const char* flag, double& value, const char* help) {
-        return command.add_option(flag, value, help)->check(CLI::PositiveNumber.description(""));
+        return command.add_option(flag, value, help)->check(positive());
     };
     add_positive("--spacing", options.spacing,
                  "S, the spacing required; with --regions, where they give none");
@@ -183,7 +180,7 @@ void add_coverage(CLI::App& app, Arguments& arguments) {
     add_positive("--void-area", options.void_area,
                  "The least area of a void or thin place; by default (4 S)^2");
     command.add_option("--max-places", options.max_places, "How many voids or thin places are listed")
-        ->check(CLI::NonNegativeNumber.description(""))
+        ->check(not_negative())
         ->capture_default_str();
     command.add_option("--quality", options.quality, "Take the spacing and density of QL0, QL1, QL2 or QL3")
         ->group("Airborne");

@@ -16,6 +16,11 @@ std::string one_line(std::string text) {
     return text;
 }
 
+/// Rounded down, as in the verdict.
+double percent(double share) {
+    return std::floor(share * 1000 * (1 + 1e-6)) / 10;
+}
+
 const char* unit_of(const survey::Coverage& coverage) {
     return coverage.report.metres ? "m" : "unit";
 }
@@ -59,7 +64,7 @@ void report_pulses(Run& run, const survey::Coverage& coverage) {
     if (coverage.flight_lines.size() > most_lines_said)
         run.say("", "and {} more lines; --json has all",
                 grouped(coverage.flight_lines.size() - most_lines_said));
-    run.say("occupied", "{:.2f} % of the cells of side {:g} {}", 100 * coverage.occupied_fraction,
+    run.say("occupied", "{:g} % of the cells of side {:g} {}", percent(coverage.occupied_fraction),
             2 * required.spacing, unit);
 }
 
@@ -71,8 +76,8 @@ void report_regions(Run& run, const survey::Coverage& coverage) {
                                        {"points", region.points},
                                        {"share_met", region.share_met},
                                        {"upright", region.upright}});
-        run.say(region.passed ? "passes" : "FAILS", "{}: {:.2f} % of its {}surface meets {:g} {} ({} points)",
-                one_line(region.name), 100 * region.share_met, region.upright ? "upright " : "",
+        run.say(region.passed ? "passes" : "FAILS", "{}: {:g} % of its {}surface meets {:g} {} ({} points)",
+                one_line(region.name), percent(region.share_met), region.upright ? "upright " : "",
                 region.spacing, unit_of(coverage), grouped(region.points));
     }
 }

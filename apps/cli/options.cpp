@@ -33,6 +33,20 @@ std::string size_in_bytes(const std::string& text) {
 
 }  // namespace
 
+CLI::Validator positive() {
+    return {[](std::string& text) {
+                return CLI::PositiveNumber(text).empty() ? "" : text + " is not a number above 0";
+            },
+            ""};
+}
+
+CLI::Validator not_negative() {
+    return {[](std::string& text) {
+                return CLI::NonNegativeNumber(text).empty() ? "" : text + " is not a number from 0 up";
+            },
+            ""};
+}
+
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
                       const std::string& help) {
     return command
@@ -130,7 +144,7 @@ void add_measuring(CLI::App& command, Job& job) {
     command
         .add_option("--tile-points", job.tile_points,
                     "Work in tiles of about this many points, even if all would fit")
-        ->check(CLI::PositiveNumber.description(""))
+        ->check(positive())
         ->group("General");
 }
 
@@ -167,7 +181,7 @@ void add_page(CLI::App& command, Job& job) {
                  "Where the scanner stood, in the file's coordinates")
         ->group("Pages and pictures");
     command.add_option("--max-points", job.page.max_points, "A page of a larger cloud is thinned evenly")
-        ->check(CLI::PositiveNumber.description(""))
+        ->check(positive())
         ->capture_default_str()
         ->group("Pages and pictures");
     command

@@ -22,6 +22,10 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value
         ->default_str(choices.front().first);
 }
 
+/// CLI11's own checks, but with messages that do not spell out the largest double.
+CLI::Validator positive();
+CLI::Validator not_negative();
+
 /// An option that is given once, and whose value joins a list.
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::vector<Path>& paths,
                       const std::string& help);

@@ -48,7 +48,7 @@ def void_areas(xy, spacing):
 
 def framed(xy, size):
     """With a dense rim, so that the ground is the whole square."""
-    return np.concatenate([xy, outside(lattice(size, size, 0.25), 1, 1, size - 1, size - 1)])
+    return np.concatenate([xy, outside(lattice(size, size, 0.5), 4, 4, size - 4, size - 4)])
 
 
 def test_pulses_are_counted_apart_from_their_returns():
@@ -129,11 +129,13 @@ SHAPES = {
     "L": (lambda xy: outside(xy, 60, 60, 201, 201), 200**2 - 140**2),
     "disc": (lambda xy: xy[np.hypot(*(xy - 100).T) < 100], np.pi * 100**2),
     "bend": (lambda xy: xy[abs(np.hypot(*xy.T) - 180) < 20], np.pi / 4 * (200**2 - 160**2)),
+    "in a row": (lambda xy: np.concatenate([xy[xy[:, 1] < 40], xy[xy[:, 1] < 40] + [245, 0]]), 2 * 40 * 200),
+    "beside": (lambda xy: np.concatenate([xy, xy + [500, 0]]), 2 * 200**2),
     "apart": (lambda xy: np.concatenate([xy[xy[:, 0] < 50], xy[xy[:, 0] < 50] + [3000, 900]]), 2 * 50 * 200),
 }
 
 
-@pytest.mark.parametrize("degrees", [0, 20])
+@pytest.mark.parametrize("degrees", [0, 10, 20])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_ground_that_was_not_flown_is_no_void(shape, degrees):
     cut, area = SHAPES[shape]
@@ -177,6 +179,45 @@ def test_noise_and_strays_change_nothing():
     assert found["voids"] == expected["voids"] and "no return_number" in found["warnings"][0]
     assert found["pulse_density"] == approx(expected["pulse_density"], rel=0.03)
     assert max(raster_of("map.tif")[0].shape) < 45
+
+
+@pytest.mark.parametrize(
+    "strays",
+    [
+        [[5000, 50], [5000, 80]],
+        [[150, 50], [150, 80], [151, 20]],
+        [[103, 50]],
+        outside(np.random.default_rng(1).uniform(-500, 500, (30, 2)), -9, -9, 109, 109),
+    ],
+)
+def test_a_few_strays_do_not_fail_a_survey(strays):
+    found = passing(save_las("in.las", np.concatenate([lattice(100, 100, 0.5), strays])), "--quality", "QL2")
+    assert found["pulse_density"] == approx(4, rel=0.03)
+
+
+def test_a_sparse_block_is_no_stray():
+    save_las("in.las", np.concatenate([lattice(200, 200, 0.5), lattice(38, 38, 2) + 900]))
+    assert failing("in.las", "--quality", "QL2")["ignored_points"] == 0
+
+
+def test_a_lowered_preset_is_not_claimed():
+    save_las("in.las", lattice(50, 50, 1.2))
+    assert "QL2" not in passing("in.las", "--quality", "QL2", "--min-density", 0.5)["verdict"]
+
+
+def test_any_tile_may_give_the_crs():
+    np.save("bare.npy", np.pad(lattice(50, 50, 0.5) + SITE, [(0, 0), (0, 1)]))
+    save_las("known.las", lattice(50, 50, 0.5) + [50, 0])
+    boundary = rectangle(10, 10, 90, 40)
+    (ring,) = np.array(boundary["geometry"]["coordinates"])
+    degrees = pyproj.Transformer.from_crs(32610, 4326, always_xy=True).transform(*ring.T)
+    boundary["geometry"]["coordinates"] = [np.transpose(degrees).tolist()]
+    found = passing("bare.npy", "known.las", "--quality", "QL2", "--boundary", save_regions(boundary))
+    assert found["pulse_density"] == approx(4) and "pulses/m²" in found["verdict"]
+
+
+def test_geocentric_points_are_refused():
+    assert "geocentric" in refusal("coverage", save_las("in.las", lattice(9, 9, 1), crs=4978), "--spacing", 1)
 
 
 def test_fields_are_known_by_other_programs_names():
@@ -230,6 +271,7 @@ def test_points_that_cover_no_area_fail(xyz):
     [
         ("", "needs a spacing"),
         ("--spacing nan", "spacing"),
+        ("--spacing 0", "0 is not a number above 0"),
         ("--spacing 0.0001", "far too fine"),
         ("--quality QL9", "QL9"),
         ("--spacing 1 --min-share 90", "from 0 to 1"),

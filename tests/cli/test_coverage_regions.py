@@ -103,6 +103,35 @@ def test_a_facade_is_judged_on_its_own_surface():
     assert found["voids"][0]["centre"][0] == approx(SITE[0] + 9, abs=0.3)
 
 
+@pytest.mark.parametrize("turn", [[0, 1], [1, 0]])
+def test_a_region_narrower_than_a_cell_is_judged_along_its_length(turn):
+    save_las("in.las", lattice(100, 0.3, 0.02)[:, turn])
+    region = rectangle(0, 0, *np.array([1000, 0.3])[turn], spacing=0.04)
+    found = failing("in.las", "--regions", save_regions(region), "-k", 12)
+    assert (found["occupied_fraction"], found["voids"][0]["area"]) == approx((0.1, 270), rel=0.2)
+
+
+def test_a_wall_does_not_excuse_the_road_beside_it():
+    save_las("in.las", wall(20, 3) + [0, 0.05, 0])
+    found = failing("in.las", "--regions", save_regions(rectangle(0, 0, 20, 4, spacing=0.05)))
+    assert found["voids"][0]["area"] == approx(80, rel=0.05)
+
+
+def test_a_sparse_wall_on_a_dense_floor_counts_in_full():
+    save_las(
+        "in.las",
+        np.concatenate([np.pad(lattice(10, 10, 0.025), [(0, 0), (0, 1)]), wall(10, 5, 0.25) + [0, 5, 0]]),
+    )
+    found = failing("in.las", "--regions", save_regions(rectangle(0, 0, 10, 10, spacing=0.05)), "-k", 12)
+    assert [place["area"] for place in found["voids"]] == [approx(50, rel=0.15)]
+
+
+def test_thinning_warns_if_no_point_is_in_a_region():
+    save_las("in.las", lattice(5, 5, 0.5))
+    regions = save_regions(rectangle(0, 0, 5, 5, z_min=1))
+    assert "no point lies" in report("thin", "in.las", "--voxel", 1, "--regions", regions)["warnings"][0]
+
+
 def test_the_property_upright_overrules_the_guess():
     save_las("in.las", wall(4, 2))
     failing("in.las", "--regions", save_regions(rectangle(0, -2, 4, 2, spacing=0.05)))
@@ -214,6 +243,10 @@ def test_a_real_scan_against_plain_sums():
     inside = ((xyz[:, :2] > corner) & (xyz[:, :2] < corner + 8)).all(axis=1)
     areas = spacings_of(xyz)[inside] ** 2
     empty = 80**2 - len(np.unique((xyz[inside, :2] - corner) // 0.1, axis=0))
-    met, thin = areas[areas <= 0.05**2].sum(), np.minimum(areas[areas > 0.05**2], 0.1**2).sum()
+    voxels = np.floor((xyz[inside] - [*corner, 0]) / 0.2 + 1e-6).astype(int)
+    floors = np.full((40, 40), voxels[:, 2].max())
+    np.minimum.at(floors, tuple(voxels.T[:2]), voxels[:, 2])
+    most = np.where(voxels[:, 2] <= floors[tuple(voxels.T[:2])] + 1, 0.1, 8 / 32) ** 2
+    met, thin = areas[areas <= 0.05**2].sum(), np.minimum(areas, most)[areas > 0.05**2].sum()
     assert 0.1 < found["share_met"] < 0.99
     assert found["share_met"] == approx(met / (met + thin + empty * 0.1**2), rel=1e-3)

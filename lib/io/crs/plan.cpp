@@ -40,6 +40,7 @@ PlanCrs plan_crs(const Crs& crs) {
     const Object plan = plan_of(proj, proj.wkt_crs(crs.wkt));
     if (!plan) return {};
     PlanCrs result{name_of(plan), epsg_of(proj, plan), proj.wkt_of(plan)};
+    result.is_geocentric = proj_get_type(plan.get()) == PJ_TYPE_GEOCENTRIC_CRS;
     if (const char* esri = proj_as_wkt(proj.get(), plan.get(), PJ_WKT1_ESRI, nullptr)) result.esri_wkt = esri;
     return result;
 }

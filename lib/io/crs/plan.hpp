@@ -11,6 +11,7 @@ struct PlanCrs {
     std::optional<int> epsg;
     std::string wkt;
     std::string esri_wkt;
+    bool is_geocentric = false;  ///< Then x and y make no map.
 };
 
 POINTCL_API PlanCrs plan_crs(const Crs& crs);

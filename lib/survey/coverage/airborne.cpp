@@ -144,10 +144,11 @@ double PulseJudge::sweep(Places& places, const std::function<void()>& keep_going
                     ++empty.back().end;
                 }
             }
-            voids.add_row(std::move(empty));
+            const double middle = (static_cast<double>(2 * y + north) + 0.5) * side / 2;
+            voids.add_row(std::move(empty), cells_in(ground_.core_at(middle), 2 * y + north, 0, side / 2));
         }
     }
-    voids.add_row({});
+    voids.add_row({}, {});
     // Ground narrower than a cell may hold no cell's centre.
     return all > 0 ? static_cast<double>(occupied) / static_cast<double>(all) : all_.counts.pulses > 0;
 }
@@ -160,6 +161,9 @@ Judgement PulseJudge::finish(const std::function<void()>& keep_going) {
                                              : "the boundary that was given";
     coverage.overall = on_ground(all_.counts, ground_);
     coverage.ignored_points = ignored_ + ground_.strays;
+    if (ground_.strays > 0)
+        warn_(
+            fmt::format("{} of the first returns lie apart from the rest, and are ignored", ground_.strays));
     for (const auto& [id, own] : lines_) {
         const bool is_all = boundary_.empty() && own.counts.points == all_.counts.points;
         coverage.flight_lines[id] = is_all ? coverage.overall : on_ground(own.counts, own.footprint.ground());

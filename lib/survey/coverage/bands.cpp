@@ -40,10 +40,33 @@ std::vector<std::vector<Stripe>> blocks_of(const std::vector<Stripe>& stripes) {
     return blocks;
 }
 
-double area_of(const std::vector<Stripe>& block) {
-    double area = 0;
-    for (const Stripe& stripe : block) area += (stripe.end - stripe.start) * stripe.length();
-    return area;
+/// Leaves out stripes that lie apart, with next to no points or no area.
+std::vector<Stripe> without_strays(const std::vector<Stripe>& stripes) {
+    struct Stretch {
+        std::vector<Stripe> stripes;
+        double points = 0;
+        double area = 0;
+    };
+    std::vector<Stretch> stretches;
+    double area = 0, points = 0, squares = 0;
+    const double width = stripes[0].end - stripes[0].start;
+    for (const Stripe& stripe : stripes) {
+        if (stretches.empty() || stretches.back().stripes.back().end < stripe.start) stretches.emplace_back();
+        Stretch& last = stretches.back();
+        const auto count = static_cast<double>(stripe.points);
+        last.stripes.push_back(stripe);
+        last.points += count, last.area += width * stripe.length();
+        area += width * stripe.length();
+        if (stripe.length() > 0) points += count, squares += count * count;
+    }
+    const double few = std::min(32.0, squares / std::max(points, 1.0) / 20),  // of a typical stripe's points
+        small = std::min(area / 100, 4 * width * width);
+    std::vector<Stripe> kept;
+    for (const Stretch& stretch : stretches) {
+        if (stretch.points > few && stretch.area >= small)
+            kept.insert(kept.end(), stretch.stripes.begin(), stretch.stripes.end());
+    }
+    return kept.empty() ? stripes : kept;
 }
 
 /// On the side of `high`.
@@ -76,15 +99,22 @@ void fill_inlets(std::vector<Stripe>& block) {
     }
 }
 
-void smooth(std::vector<Stripe>& block) {
-    // The outermost stripes are slivers, with too few points to show their length.
-    for (const auto& [outer, inner] :
-         {std::pair<std::size_t, std::size_t>{0, 1}, {block.size() - 1, block.size() - 2}}) {
-        if (inner < block.size()) block[outer].add({.low = block[inner].low, .high = block[inner].high});
-    }
+/// The hull bounds the whole survey's first and last stripes, but not those of other blocks.
+void smooth(std::vector<Stripe>& block, bool is_first, bool is_last) {
+    const auto extend = [](Stripe& sliver, const Stripe& inner) {
+        sliver.add({.low = inner.low, .high = inner.high});
+    };
+    const std::size_t last = block.size() - 1;
+    if (is_first && last > 0) extend(block[0], block[1]);
+    if (is_last && last > 0) extend(block[last], block[last - 1]);
     for (int side = 0; side < 2; ++side) {
         fill_inlets(block);
         for (Stripe& stripe : block) stripe.low = -std::exchange(stripe.high, -stripe.low);
+    }
+    for (std::size_t i = is_first ? 0 : 1; i < (is_last ? last + 1 : last); ++i) {
+        const Stripe &before = block[i > 0 ? i - 1 : i], &after = block[std::min(i + 1, last)];
+        block[i].sure_low = std::max({before.low, block[i].low, after.low});
+        block[i].sure_high = std::min({before.high, block[i].high, after.high});
     }
 }
 
@@ -138,16 +168,10 @@ std::vector<Stripe> Bands::stripes() const {
     for (int shift = 1; all.size() > 2 && gap > width() / 16; ++shift)
         gap = typical_gap(all = occupied(shift));
 
-    std::vector<std::vector<Stripe>> blocks = blocks_of(all);
-    double total = 0;
-    for (const std::vector<Stripe>& block : blocks) total += area_of(block);
-    const double most_of_a_stray = std::min(total / 100, std::pow(32 * width(), 2));
     std::vector<Stripe> kept;
-    for (std::vector<Stripe>& block : blocks) {
-        if (area_of(block) < most_of_a_stray) continue;
-        smooth(block);
-        // The ground goes on past the last point. What overshoots is cut off by the hull.
-        for (Stripe& stripe : block) stripe.low -= 3 * gap, stripe.high += 3 * gap;
+    for (std::vector<Stripe>& block : blocks_of(without_strays(all))) {
+        smooth(block, block.front().start == all.front().start, block.back().end == all.back().end);
+        for (Stripe& stripe : block) stripe.low -= 3 * gap, stripe.high += 3 * gap;  // past the last point
         kept.insert(kept.end(), block.begin(), block.end());
     }
     return kept;

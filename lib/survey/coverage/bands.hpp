@@ -14,6 +14,9 @@ struct Stripe {
     double low = infinity;
     double high = -infinity;
     std::uint64_t points = 0;
+    /// A part that never overshoots a slanting edge, or the end of a block.
+    double sure_low = infinity;
+    double sure_high = -infinity;
 
     [[nodiscard]] double length() const { return high - low; }
     void add(const Stripe& other) {

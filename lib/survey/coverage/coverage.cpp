@@ -1,6 +1,7 @@
 // The job that reads a survey, has it judged, and writes the verdict's files.
 
 #include "core/fail.hpp"
+#include "io/crs/plan.hpp"
 #include "io/lower_case.hpp"
 #include "survey/coverage/airborne.hpp"
 #include "survey/coverage/options.hpp"
@@ -58,8 +59,15 @@ struct Files {
 std::vector<RegionShape> shapes_as_lengths(const std::vector<Region>& regions, const io::Units& units) {
     std::vector<RegionShape> shapes;
     shapes.reserve(regions.size());
-    for (const Region& region : regions) shapes.emplace_back(scaled(region, units.scale));
+    for (const Region& region : regions)
+        shapes.emplace_back(scaled({.polygons = region.polygons}, units.scale));
     return shapes;
+}
+
+void require_plan(const Crs& crs) {
+    if (io::detail::plan_crs(crs).is_geocentric)
+        fail(ErrorCode::invalid_data,
+             "coverage: {} is geocentric, so x and y are no plan; project the scan first", crs.name);
 }
 
 /// The likely cause, when no region holds a point.
@@ -113,6 +121,7 @@ private:
     /// The first points give the units and the CRS.
     void start(const PointView& points) {
         if (judge_) return;
+        require_plan(run_.crs());
         if (run_.page) describe_page();
         if (boundary_) boundary_->place(run_.crs(), points);
         if (boundary_ && !boundary_->is_placed()) return;
@@ -188,6 +197,7 @@ private:
     void start(Run& run, const PointView& points) {
         regions_.place(run.crs(), points);
         if (judge_ || !regions_.is_placed()) return;
+        require_plan(run.crs());
         const std::size_t memory = run.memory.gathered_bytes() / 2;
         judge_.emplace(regions_.regions(), run.units, options_, files_.rasters.empty() ? memory : memory / 2);
         for (const RegionShape& shape : regions_.shapes())
@@ -219,6 +229,13 @@ private:
         judgement_ = run.monitor.timed("judge", [&] { return judge_->finish(); });
         judge_.reset();
         warn_of_other_coordinates(run, regions_);
+        for (std::size_t i = 0; const Region& region : regions_.regions()) {
+            if (!judgement_.coverage.regions[i++].upright || region.upright) continue;
+            run.monitor.warn()(
+                fmt::format("'{:.60}' is taken for a wall, so its ground need not be scanned; its property "
+                            "\"upright\" can say otherwise",
+                            region.name));
+        }
         const Ground ground{.box = box_, .area = side(box_, 0) * side(box_, 1), .cut_at = [this](double) {
                                 return std::vector<Vector2>{{box_.min[0], box_.max[0]}};
                             }};

@@ -27,15 +27,15 @@ struct Outline {
     std::vector<Stripe> rows;
     std::vector<Stripe> columns;
 
-    [[nodiscard]] std::vector<Vector2> cut_at(double y) const {
+    [[nodiscard]] std::vector<Vector2> cut_at(double y, double Stripe::*from, double Stripe::*to) const {
         const auto row = std::ranges::upper_bound(rows, y, {}, &Stripe::end);
         const std::vector<Vector2> chord = hull.cut_at(y);
         std::vector<Vector2> ranges;
         if (row == rows.end() || y < row->start || chord.empty()) return ranges;
-        const double low = std::max(row->low, chord[0][0]), high = std::min(row->high, chord[0][1]);
+        const double low = std::max((*row).*from, chord[0][0]), high = std::min((*row).*to, chord[0][1]);
         auto column = std::ranges::upper_bound(columns, low, {}, &Stripe::end);
         for (; low < high && column != columns.end() && column->start < high; ++column) {
-            if (y < column->low || y > column->high) continue;
+            if (y < (*column).*from || y > (*column).*to) continue;
             if (ranges.empty() || ranges.back()[1] != column->start)
                 ranges.push_back({std::max(low, column->start)});
             ranges.back()[1] = std::min(high, column->end);
@@ -65,6 +65,7 @@ Ground ground_within(std::vector<RegionShape> shapes, double spacing) {
             std::ranges::copy(shape.cut_at(y), std::back_inserter(ranges));
         return ranges;
     };
+    ground.core_at = ground.cut_at;
     std::ranges::sort(levels);
     const double pitch =
         std::max(side(ground.box, 1) / 0x1p20, std::min(spacing, side(ground.box, 1) / 0x1p16));
@@ -87,9 +88,12 @@ Ground Footprint::ground() const {
         Outline{RegionShape({.polygons = {{corners}}}), rows_.stripes(), columns_.stripes()});
     const std::vector<Stripe>&rows = outline->rows, &columns = outline->columns;
     const Box reach{{columns.front().start, rows.front().start}, {columns.back().end, rows.back().end}};
-    Ground ground{.box = intersection(reach, outline->hull.box()),
-                  .strays = points_ - std::min(points_in(rows), points_in(columns)),
-                  .cut_at = [outline](double y) { return outline->cut_at(y); }};
+    Ground ground{
+        .box = intersection(reach, outline->hull.box()),
+        .strays = points_ - std::min(points_in(rows), points_in(columns)),
+        .cut_at = [outline](double y) { return outline->cut_at(y, &Stripe::low, &Stripe::high); },
+        .core_at = [outline](double y) { return outline->cut_at(y, &Stripe::sure_low, &Stripe::sure_high); }};
+    if (is_empty(ground.box)) return {};
     const double cuts_each = std::ceil(512 / static_cast<double>(rows.size()));
     for (const Stripe& row : rows) {
         ground.area +=

@@ -13,6 +13,8 @@ struct Ground {
     std::uint64_t strays = 0;  ///< Points that lie far outside it.
     /// The ranges of x that lie inside at a y. They may overlap.
     std::function<std::vector<Vector2>(double)> cut_at;
+    /// The same without a fringe that may lie outside the true edge.
+    std::function<std::vector<Vector2>(double)> core_at;
 };
 
 /// The ground inside any of the shapes.

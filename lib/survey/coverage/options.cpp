@@ -50,6 +50,8 @@ CoverageOptions completed(CoverageOptions options) {
         options.quality = preset->name;
         if (options.spacing == 0) options.spacing = preset->spacing;
         if (options.min_density == 0) options.min_density = preset->pulse_density;
+        if (options.min_density < preset->pulse_density)
+            options.quality.clear();  // the verdict must not claim it
     }
     require(options.spacing > 0, "it needs a spacing, a quality level or regions");
     if (options.min_density == 0) options.min_density = std::pow(options.spacing, -2);

@@ -85,7 +85,7 @@ void Patches::add(const Vector3& point, const Surface& surface) {
     last_->surface.add(surface);
     if (surface.thin == 0) return;
     grow(last_->thin_box, point);
-    last_->widest = std::max(last_->widest, surface.thin_upright);
+    last_->widest = std::max(last_->widest, surface.thin);
 }
 
 void Patches::coarsen() {
@@ -99,30 +99,51 @@ void Patches::coarsen() {
     }
 }
 
+Patches::Floors Patches::floors() const {
+    Floors found;
+    for (const auto& [key, patch] : patches_) {
+        std::int64_t& floor = found.try_emplace({key[0], key[1], no_height}, key[2]).first->second;
+        floor = std::min(floor, key[2]);
+    }
+    return found;
+}
+
+bool Patches::is_floor(const Key& key, const Floors& floors) {
+    return key[2] <= floors.at({key[0], key[1], no_height}) + 1;  // the ground may cross between two voxels
+}
+
+double Patches::thin_area(bool upright) const {
+    const Floors lowest = floors();
+    double area = 0;
+    for (const auto& [key, patch] : patches_)
+        area += !upright && is_floor(key, lowest) ? patch.surface.thin_on_floor : patch.surface.thin;
+    return area;
+}
+
 void Patches::find_places(const Query& query, Places& places) const {
     // Scattered thin points among dense ones make no place.
     std::vector<Part> parts;
-    std::unordered_map<Key, std::int64_t, KeyHash> floors;
+    const Floors lowest = floors();
     for (const auto& [key, patch] : patches_) {
-        const double thin = query.upright ? patch.surface.thin_upright : patch.surface.thin;
+        const bool on_floor = !query.upright && is_floor(key, lowest);
+        const double thin = on_floor ? patch.surface.thin_on_floor : patch.surface.thin;
         if (thin > patch.surface.met)
-            parts.push_back({key, thin, patch.thin_box, query.upright ? std::sqrt(patch.widest) : 0});
-        std::int64_t& floor = floors.try_emplace({key[0], key[1], no_height}, key[2]).first->second;
-        floor = std::min(floor, key[2]);
+            parts.push_back({key, thin, patch.thin_box, on_floor ? 0 : std::sqrt(patch.widest)});
     }
     std::ranges::sort(parts, {}, &Part::key);
     Lookup thin_floors;
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const Key column{parts[i].key[0], parts[i].key[1], no_height};
-        if (floors.at(column) == parts[i].key[2]) thin_floors.emplace(column, i);
+        if (lowest.at(column) == parts[i].key[2]) thin_floors.emplace(column, i);
     }
 
     std::map<Key, Part> shadows;
-    for (const auto& [y, begin, end] : query.unscanned) {
+    for (const auto& [cells, share] : query.unscanned) {
+        const auto [y, begin, end] = cells;
         for (std::int64_t x = begin; x < end; ++x) {
             const Key column{x / cells_across_, y / cells_across_, no_height};
             Part& shadow = shadows.try_emplace(column, column).first->second;
-            shadow.area += query.area_of_cell;
+            shadow.area += share * query.area_of_cell;
             for (const std::int64_t corner : {0, 1}) {
                 grow(shadow.box, Vector3{origin_[0] + static_cast<double>(x + corner) * cell_,
                                          origin_[1] + static_cast<double>(y + corner) * cell_, 0});
@@ -132,7 +153,7 @@ void Patches::find_places(const Query& query, Places& places) const {
     const std::size_t first_shadow = parts.size();
     const double third = query.area_of_cell * std::pow(cells_across_, 2) / 3;
     for (const auto& [column, shadow] : shadows) {
-        if (shadow.area >= third || !floors.contains(column) || thin_floors.contains(column))
+        if (shadow.area >= third || !lowest.contains(column) || thin_floors.contains(column))
             parts.push_back(shadow);
     }
 

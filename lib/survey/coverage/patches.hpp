@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "survey/coverage/places.hpp"
+#include "survey/coverage/plan_cells.hpp"
 #include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
@@ -10,10 +11,10 @@ namespace pointcl::survey {
 /// The surface that points stand for.
 struct Surface {
     double met = 0;
-    double thin = 0;  ///< Where the plan's empty cells are counted too, so a point stands for one at most.
-    double thin_upright = 0;  ///< Where they are not.
+    double thin = 0;
+    double thin_on_floor = 0;  ///< Less, since the empty cells around those points are counted too.
 
-    void add(const Surface& more) { met += more.met, thin += more.thin, thin_upright += more.thin_upright; }
+    void add(const Surface& more) { met += more.met, thin += more.thin, thin_on_floor += more.thin_on_floor; }
 };
 
 /// A region's surface cut into voxels, from which its thin places are put together.
@@ -31,11 +32,13 @@ public:
     /// Doubles the voxels' side.
     void coarsen();
 
+    [[nodiscard]] double thin_area(bool upright) const;
+
     struct Query {
         const std::string& region;
         bool upright;
-        std::span<const CellRun> unscanned;  ///< Cells of the plan.
-        double area_of_cell;                 ///< The surface that each of those stands for.
+        std::span<const Unscanned> unscanned;  ///< Cells of the plan.
+        double area_of_cell;                   ///< The surface that each of those stands for.
         double least_area;
     };
     void find_places(const Query& query, Places& places) const;
@@ -54,6 +57,11 @@ private:
         double widest = 0;  ///< The most surface that one thin point stands for.
     };
 
+    /// By column, its lowest voxel.
+    using Floors = std::unordered_map<Key, std::int64_t, KeyHash>;
+
+    [[nodiscard]] Floors floors() const;
+    static bool is_floor(const Key& key, const Floors& floors);
     [[nodiscard]] double side() const { return cell_ * static_cast<double>(cells_across_); }
 
     Vector2 origin_;

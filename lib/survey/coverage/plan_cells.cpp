@@ -23,8 +23,26 @@ PlanCells::PlanCells(const Box& box, double side) : box_(box), side_(side) {
     marks_.resize(size_[0] * size_[1]);
 }
 
-std::size_t PlanCells::marked() const {
-    return std::count(marks_.begin(), marks_.end(), true);
+std::vector<double> PlanCells::shares_in(const RegionShape& shape, std::size_t y) const {
+    // A region may be far narrower than a cell.
+    const double bottom = box_.min[1] + static_cast<double>(y) * side_,
+                 height = std::min(side_, shape.box().max[1] - bottom),
+                 width = 2 * shape.plan_area() / shape.perimeter();
+    const auto cuts = static_cast<int>(std::clamp(std::ceil(8 * height / width), 1.0, 64.0));
+    std::vector<double> shares(size_[0]);
+    for (int cut = 0; cut < cuts; ++cut) {
+        for (const auto& [low, high] : shape.cut_at(bottom + (cut + 0.5) * height / cuts)) {
+            const double from = (low - box_.min[0]) / side_, to = (high - box_.min[0]) / side_;
+            for (std::size_t x = index(low, 0); x <= index(high, 0); ++x) {
+                const auto west = static_cast<double>(x);
+                shares[x] += (std::min(to, west + 1) - std::max(from, west)) * height / side_ / cuts;
+            }
+        }
+    }
+    constexpr double rounding = 1e-5;
+    std::ranges::replace_if(
+        shares, [](double share) { return share < rounding; }, 0);
+    return shares;
 }
 
 std::vector<bool> PlanCells::grown(std::vector<bool> cells, std::size_t radius) const {
@@ -43,12 +61,12 @@ std::vector<bool> PlanCells::grown(std::vector<bool> cells, std::size_t radius) 
     return cells;
 }
 
-std::vector<CellRun> PlanCells::empty_in(const RegionShape& shape, double reach) const {
+std::vector<Unscanned> PlanCells::empty_in(const RegionShape& shape, double reach) const {
     const auto for_each_cell = [&](const auto& use) {
         for (std::int64_t y = 0; std::cmp_less(y, size_[1]); ++y) {
-            const double middle = box_.min[1] + (static_cast<double>(y) + 0.5) * side_;
-            for (const CellRun& run : cells_in(shape.cut_at(middle), y, box_.min[0], side_)) {
-                for (std::int64_t x = run.begin; x < run.end; ++x) use(x, y, y * size_[0] + x);
+            const std::vector<double> shares = shares_in(shape, y);
+            for (std::int64_t x = 0; x < std::ssize(shares); ++x) {
+                if (shares[x] > 0) use(Unscanned{{y, x, x + 1}, shares[x]}, y * size_[0] + x);
             }
         }
     };
@@ -57,14 +75,15 @@ std::vector<CellRun> PlanCells::empty_in(const RegionShape& shape, double reach)
         const auto radius = static_cast<std::size_t>(std::ceil(reach / side_));
         const std::vector<bool> near = grown(marks_, radius);
         std::vector<bool> far(marks_.size());
-        for_each_cell([&](std::int64_t, std::int64_t, std::size_t cell) { far[cell] = !near[cell]; });
+        for_each_cell([&](const Unscanned&, std::size_t cell) { far[cell] = !near[cell]; });
         in_gap = grown(far, radius);
     }
-    std::vector<CellRun> runs;
-    for_each_cell([&](std::int64_t x, std::int64_t y, std::size_t cell) {
+    std::vector<Unscanned> runs;
+    for_each_cell([&](const Unscanned& one, std::size_t cell) {
         if (marks_[cell] || !in_gap[cell]) return;
-        if (runs.empty() || runs.back().y != y || runs.back().end != x) runs.push_back({y, x, x});
-        ++runs.back().end;
+        const bool goes_on = !runs.empty() && runs.back().cells.y == one.cells.y &&
+                             runs.back().cells.end == one.cells.begin && runs.back().share == one.share;
+        goes_on ? void(++runs.back().cells.end) : runs.push_back(one);
     });
     return runs;
 }

@@ -36,7 +36,7 @@ RegionJudge::Tally::Tally(const Region& region, double spacing, double most_cell
       plan(shape.box(), std::max(2 * spacing, size_of(shape.box()) / most_cells_across)),
       patches({shape.box().min[0], shape.box().min[1]}, plan.side(),
               size_of(shape.box()) > 512 * plan.side() ? 4 : 2),
-      most_per_point(std::pow(std::max(plan.side(), size_of(shape.box()) / 32), 2)) {}
+      most_per_point(std::pow(std::max(plan.side(), std::min(16 * spacing, size_of(shape.box()) / 32)), 2)) {}
 
 void RegionJudge::Tally::add(const Vector3& point, double spacing) {
     if (!holds(plan.box(), point)) return;
@@ -44,8 +44,8 @@ void RegionJudge::Tally::add(const Vector3& point, double spacing) {
     if (!shape.holds(point)) return;
     const double area = spacing * spacing;
     const Surface own = reaches(required, spacing) ? Surface{.met = area}
-                                                   : Surface{0, std::min(area, plan.side() * plan.side()),
-                                                             std::min(area, most_per_point)};
+                                                   : Surface{0, std::min(area, most_per_point),
+                                                             std::min(area, plan.side() * plan.side())};
     ++points;
     surface.add(own);
     patches.add(point, own);
@@ -53,21 +53,19 @@ void RegionJudge::Tally::add(const Vector3& point, double spacing) {
 
 bool RegionJudge::Tally::looks_upright() const {
     const bool is_strip = std::pow(shape.perimeter(), 2) >= 25 * shape.plan_area();  // as four by one
-    const double marked = static_cast<double>(plan.marked()) * plan.side() * plan.side();
-    return surface.met + surface.thin >
-           4 * (is_strip ? std::min(marked, shape.plan_area()) : shape.plan_area());
+    return is_strip && surface.met + surface.thin > 1.5 * shape.plan_area();
 }
 
 RegionCoverage RegionJudge::Tally::judge(const CoverageOptions& options, Places& places) const {
     RegionCoverage result{name, required, points};
     result.upright = upright.value_or(points > 0 && looks_upright());
     const double twice_the_width = 4 * shape.plan_area() / shape.perimeter();
-    const std::vector<CellRun> unscanned =
+    const std::vector<Unscanned> unscanned =
         plan.empty_in(shape, result.upright && points > 0 ? twice_the_width : 0);
     double cells = 0;
-    for (const CellRun& run : unscanned) cells += static_cast<double>(run.end - run.begin);
+    for (const auto& [run, share] : unscanned) cells += share * static_cast<double>(run.end - run.begin);
 
-    const double scanned = surface.met + (result.upright ? surface.thin_upright : surface.thin);
+    const double scanned = surface.met + patches.thin_area(result.upright);
     double area_of_cell = plan.side() * plan.side();
     if (result.upright && points > 0) {
         // What is missing of a wall is taken to be as high as the rest.

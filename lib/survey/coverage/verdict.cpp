@@ -63,8 +63,9 @@ public:
             [](const RegionCoverage& region) { return std::pair(region.share_met, region.points); });
         const std::string state = worst.points == 0
                                       ? "holds no points"
-                                      : fmt::format("meets its spacing on {} of its surface ({} required)",
-                                                    percent(worst.share_met), percent(required_.min_share));
+                                      : fmt::format("meets its spacing on {} of its {}surface ({} required)",
+                                                    percent(worst.share_met), worst.upright ? "upright " : "",
+                                                    percent(required_.min_share));
         if (regions.size() == 1) return fmt::format("{}: '{}' {}.", word(), worst.name, state);
         const std::string all = failed == 0 ? fmt::format("all {} regions pass", regions.size())
                                             : fmt::format("{} of {} regions {}", failed, regions.size(),
@@ -89,7 +90,8 @@ public:
         std::vector<Row> rows;
         rows.reserve(coverage_.regions.size() + coverage_.flight_lines.size());
         for (const RegionCoverage& region : coverage_.regions) {
-            rows.push_back({region.name, fmt::format("{} {}", figure(region.spacing), unit_),
+            rows.push_back({region.name + (region.upright ? " (upright)" : ""),
+                            fmt::format("{} {}", figure(region.spacing), unit_),
                             region.points == 0 ? "no points" : percent(region.share_met),
                             region.passed ? "pass" : "fail"});
         }

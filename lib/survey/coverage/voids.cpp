@@ -23,11 +23,12 @@ void VoidFinder::Open::add(const CellRun& run) {
 void VoidFinder::Open::add(Open other) {
     cells.add(std::move(other.cells));
     count += other.count, sum[0] += other.sum[0], sum[1] += other.sum[1];
+    in_core += other.in_core;
     grow(box, other.box);
     if (other.widest.end - other.widest.begin > widest.end - widest.begin) widest = other.widest;
 }
 
-void VoidFinder::add_row(std::vector<CellRun> empty) {
+void VoidFinder::add_row(std::vector<CellRun> empty, std::vector<CellRun> core) {
     std::vector<CellRun> windows;  // between the last row and this one
     for_each_overlap(last_empty_, empty, [&](std::size_t i, std::size_t j) {
         const CellRun both{empty[j].y, std::max(last_empty_[i].begin, empty[j].begin),
@@ -40,6 +41,7 @@ void VoidFinder::add_row(std::vector<CellRun> empty) {
     label(std::move(row));
     if (empty.empty()) label({});
     last_empty_ = std::move(empty);
+    last_core_ = std::move(core);
 }
 
 void VoidFinder::label(std::vector<CellRun> row) {
@@ -59,13 +61,17 @@ void VoidFinder::label(std::vector<CellRun> row) {
         first < row.size() ? next[owners_[first]].add(std::move(open_[i])) : close(std::move(open_[i]));
     }
     for (std::size_t i = 0; i < row.size(); ++i) next[owners_[i]].add(row[i]);
+    for_each_overlap(row, last_core_, [&](std::size_t i, std::size_t j) {
+        next[owners_[i]].in_core +=
+            std::min(row[i].end, last_core_[j].end) - std::max(row[i].begin, last_core_[j].begin);
+    });
     open_ = std::move(next);
     last_row_ = std::move(row);
 }
 
 void VoidFinder::close(Open found) {
     const double area = found.count * side_ * side_;
-    if (!reaches(area, least_area_)) return;
+    if (!reaches(area, least_area_) || found.in_core < 4) return;
     Vector2 centre{found.sum[0] / found.count * side_, found.sum[1] / found.count * side_};
     if (!found.cells.surely_holds(centre))
         centre = {middle_of(found.widest)[0] * side_, middle_of(found.widest)[1] * side_};

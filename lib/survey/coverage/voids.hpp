@@ -12,13 +12,14 @@ public:
     VoidFinder(double side, double least_area, Places& places)
         : side_(side), least_area_(least_area), places_(places) {}
 
-    /// The empty cells of the next row. The last row must have none.
-    void add_row(std::vector<CellRun> empty);
+    /// The empty cells of the next row; the last row must have none. A void must reach into the `core`.
+    void add_row(std::vector<CellRun> empty, std::vector<CellRun> core);
 
 private:
     struct Open {
         CellSet cells;
         double count = 0;
+        std::int64_t in_core = 0;
         Vector2 sum{};  ///< Of its cells' centres.
         Box box = no_box;
         CellRun widest;
@@ -34,6 +35,7 @@ private:
     double least_area_;
     Places& places_;
     std::vector<CellRun> last_empty_;
+    std::vector<CellRun> last_core_;
     std::vector<CellRun> last_windows_;
     std::vector<CellRun> last_row_;
     std::vector<std::size_t> owners_;  ///< For each run of the last row, its place in `open_`.

@@ -179,15 +179,20 @@ Report voxel_thin(const Job& job, double voxel_size, const Path& regions) {
     if (regions.empty()) return run_job(job, operation);
     PlacedRegions relevant(regions);
     operation.signature += regions_json(relevant.regions(), {}) + relevant.named_crs();
+    bool is_any_inside = false;
     operation.revise = [&](Run& run, const PointView& points, Columns& kept) {
         if (points.size() == 0) return;
         relevant.place(run.crs(), points);
         for (std::size_t row = 0; row < points.size(); ++row) {
             const Vector3 point = points[row];
-            if (relevant.holds(point) && std::isfinite(point[2])) kept[0].bytes[row] = std::byte{1};
+            if (relevant.holds(point) && std::isfinite(point[2]))
+                kept[0].bytes[row] = std::byte{1}, is_any_inside = true;
         }
     };
-    return run_job(job, operation);
+    Report report = run_job(job, operation);
+    if (!is_any_inside && report.points > 0 && report.skipped.empty() && job.only.empty() && job.warn)
+        job.warn(regions.string() + ": no point lies in a region; are they in the scan's coordinates?");
+    return report;
 }
 
 Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options) {

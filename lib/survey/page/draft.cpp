@@ -26,7 +26,8 @@ void PageDraft::add(const Cloud& batch) {
             if (wanted.empty() || std::ranges::count(wanted, field.name) > 0) bytes += width_of(field);
         }
         const std::size_t room = std::max(fewest_page_points, memory_ / Thinner::bytes_per_point(bytes));
-        thinner_.emplace(std::min(options_.max_points, room), notes.units.scale, std::move(wanted));
+        budget_ = std::min(options_.max_points, room);
+        thinner_.emplace(budget_, notes.units.scale, std::move(wanted));
     }
     thinner_->add(batch);
 }
@@ -49,6 +50,9 @@ std::string PageDraft::html(const io::Warn& warn) {
     notes.keep_all_fields = !options_.fields.empty();
     notes.points = thinner_->points();
     notes.valid_points = thinner_->valid_points();
+    if (warn && budget_ < std::min<std::uint64_t>(options_.max_points, notes.valid_points))
+        warn(fmt::format("the memory limit leaves room for only {} points in the page",
+                         fmt::group_digits(budget_)));
     Thinner::Thinned shown = thinner_->result();
     thinner_.reset();
     if (annotate) annotate(shown.cloud);

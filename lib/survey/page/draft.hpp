@@ -23,6 +23,7 @@ public:
 private:
     const PageOptions& options_;
     std::size_t memory_;
+    std::size_t budget_ = 0;
     std::vector<std::string> seen_fields_{"z"};
     std::optional<Thinner> thinner_;
 };

@@ -45,12 +45,21 @@ RegionShape::RegionShape(const Region& region) : box_(no_box) {
     }
     box_.min[2] = region.z_min, box_.max[2] = region.z_max;
     // An edge then lies in about three bands.
-    bands_per_unit_ = climb > 0 ? 2 * static_cast<double>(edges.size()) / climb : 0;
+    bands_per_unit_ =
+        climb > 0 ? std::min(2 * static_cast<double>(edges.size()) / climb, 0x1p16 / side(box_, 1)) : 0;
     bands_.resize(band_of(box_.max[1]) + 1);
     for (const Edge& edge : edges) {
         for (std::size_t band = band_of(edge.low[1]); band <= band_of(edge.high[1]); ++band)
             bands_[band].push_back(edge);
     }
+    // The areas of a ring that crosses itself cancel out.
+    constexpr int cuts = 64;
+    double sampled = 0;
+    for (int i = 0; i < cuts; ++i) {
+        for (const auto& [low, high] : cut_at(box_.min[1] + (i + 0.5) / cuts * side(box_, 1)))
+            sampled += (high - low) * side(box_, 1) / cuts;
+    }
+    if (sampled > 1.5 * plan_area_) plan_area_ = sampled;
 }
 
 std::size_t RegionShape::band_of(double y) const {
