@@ -58,7 +58,9 @@ public:
 
     /// The output follows the scene. Once it is written, the watcher rests.
     void await_output(std::size_t points) {
-        for (std::error_code missing; fs::file_size(output_, missing) / sizeof(float) - points > 100;) {
+        constexpr std::size_t npy_header_bytes = 128;
+        for (std::error_code missing;
+             fs::file_size(output_, missing) != npy_header_bytes + points * sizeof(float);) {
             require_running();
             std::this_thread::sleep_for(10ms);
         }

@@ -119,9 +119,9 @@ void add_watch(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, watch_command, "watch",
                                     "Merge scans as they land in a folder, and show them in a browser");
     auto& options = arguments.watch;
-    command.add_option("DIR", options.folder, "Where the scans land")->required()->type_name("DIR");
-    command.add_option("--base", arguments.job.inputs, "A model to start from, such as an airborne scan")
-        ->type_name("FILE");
+    command.add_option("DIR", options.folder, "Where the scans land")->required()->type_name("");
+    add_paths(command, "--base", arguments.job.inputs,
+              "A model to start from, such as an airborne scan; may be repeated");
     CLI::Option* refine =
         command.add_flag("--refine", options.refine, "Fit each scan to the earlier ones by ICP");
     command.add_option("--max-distance", options.max_distance, "How far from its place a scan may lie")

@@ -35,9 +35,7 @@ def assert_shows(server, *scans):
 
 def assert_as_from_scratch(output, *inputs):
     run("density", *inputs, "-o", "scratch.npy")
-    run("convert", inputs[0], "xyz.npy")
-    found, expected = (1 / np.load(path).astype(float) for path in (output, "scratch.npy"))
-    assert found == approx(expected, rel=2e-3, abs=2e-6 * np.ptp(np.load("xyz.npy")))
+    assert np.load(output) == approx(np.load("scratch.npy"), rel=1e-4)
 
 
 def test_scans_come_change_and_go(watch):
@@ -263,6 +261,14 @@ def test_a_scan_beyond_the_memory_limit_is_refused_and_the_rest_goes_on():
     write_las(SITE / "small.las", ground(1000, 1))
     result = once("--memory-limit", "48M", status=1)
     assert result["points"] == 1000 and "memory limit" in result["failures"][0]
+
+
+def test_a_site_may_have_several_bases_and_one_may_lie_in_the_folder():
+    for seed, name in enumerate(["z.las", SITE / "y.las", SITE / "a.las"]):
+        write_las(name, ground(500, seed))
+    result = report("watch", "--once", "-o", "all.npy", "--base", "z.las", "--base", SITE / "y.las", SITE)
+    assert [scan["base"] for scan in result["scans"]] == [True, True, False]
+    assert_as_from_scratch("all.npy", "z.las", SITE / "y.las", SITE / "a.las")
 
 
 def test_wrong_usage():

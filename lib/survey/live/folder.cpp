@@ -73,8 +73,12 @@ FileStamp FileStamp::of(const Path& path) {
     return {status.st_ino, status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
+std::chrono::nanoseconds FileStamp::age() const {
+    return std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(changed);
+}
+
 ScanFiles ScanFiles::of(const Path& path) {
-    for (Path pose : {path, Path(path).replace_extension()}) {
+    for (const Path& pose : {path, Path(path).replace_extension()}) {
         // Editors on Windows add ".txt" unasked.
         for (const char* extension : {".pose", ".POSE", ".pose.txt", ".POSE.TXT"}) {
             const Path candidate = Path(pose).concat(extension);
@@ -83,11 +87,6 @@ ScanFiles ScanFiles::of(const Path& path) {
         }
     }
     return {path, FileStamp::of(path)};
-}
-
-std::chrono::nanoseconds ScanFiles::age() const {
-    return std::chrono::system_clock::now().time_since_epoch() -
-           std::chrono::nanoseconds(std::max(stamp.changed, pose_stamp.changed));
 }
 
 Folder::Folder(Path path, std::string format)
@@ -111,7 +110,12 @@ std::vector<Path> Folder::scans() const {
 
 std::string Folder::reason_to_wait(const Path& path, const FileStamp& stamp, bool is_scan) {
     Seen& seen = seen_[path];
-    if (seen.stamp != stamp) seen = {stamp, Clock::now()};
+    if (seen.stamp != stamp) {
+        // Another machine's clock may be wrong.
+        seen = {stamp, Clock::now()};
+        if (!is_shared(open_to_read(path)))
+            seen.since -= std::clamp<Clock::duration>(stamp.age(), 0s, patience_with_zeros);
+    }
     if (seen.is_complete) return {};
     if (is_being_written(path))
         return is_scan ? "it is still being written" : "its pose is still being written";

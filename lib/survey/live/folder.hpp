@@ -22,6 +22,7 @@ struct FileStamp {
 
     static FileStamp of(const Path& path);
     [[nodiscard]] bool exists() const { return *this != FileStamp{}; }
+    [[nodiscard]] std::chrono::nanoseconds age() const;
     bool operator==(const FileStamp&) const = default;
 };
 
@@ -34,7 +35,7 @@ struct ScanFiles {
 
     static ScanFiles of(const Path& path);
     /// Since the later of the two changed.
-    [[nodiscard]] std::chrono::nanoseconds age() const;
+    [[nodiscard]] std::chrono::nanoseconds age() const { return std::min(stamp.age(), pose_stamp.age()); }
     bool operator==(const ScanFiles&) const = default;
 };
 

@@ -67,7 +67,7 @@ std::array<unsigned char, SHA256_DIGEST_LENGTH> digest(std::string_view text) {
 
 }  // namespace
 
-Gate::Gate(std::string host, std::string token) : host_(bare(host)), token_(std::move(token)) {
+Gate::Gate(std::string_view host, std::string token) : host_(bare(host)), token_(std::move(token)) {
     if (host_.empty()) fail(ErrorCode::invalid_argument, "watch: the host must not be empty");
     constexpr std::size_t longest_token = 256;
     if (token_.size() > longest_token ||

@@ -9,7 +9,7 @@ namespace pointcl::survey::live {
 class Gate {
 public:
     /// Makes a token if none is given and other machines can reach the host.
-    Gate(std::string host, std::string token);
+    Gate(std::string_view host, std::string token);
 
     [[nodiscard]] const std::string& host() const { return host_; }
     [[nodiscard]] const std::string& token() const { return token_; }
