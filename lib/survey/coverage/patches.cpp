@@ -127,8 +127,7 @@ void Patches::find_places(const Query& query, Places& places) const {
     for (const auto& [key, patch] : patches_) {
         const bool on_floor = !query.upright && is_floor(key, lowest);
         const double thin = on_floor ? patch.surface.thin_on_floor : patch.surface.thin;
-        if (thin > patch.surface.met)
-            parts.push_back({key, thin, patch.thin_box, on_floor ? 0 : std::sqrt(patch.widest)});
+        if (thin > patch.surface.met) parts.push_back({key, thin, patch.thin_box, std::sqrt(patch.widest)});
     }
     std::ranges::sort(parts, {}, &Part::key);
     Lookup thin_floors;
