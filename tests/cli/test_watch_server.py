@@ -101,6 +101,12 @@ def test_the_verdict_is_that_of_coverage(watch, crs):
     assert report("watch", SITE, "--once", "--spacing", 0.5, "--min-share", 0.3)["passed"]
 
 
+def test_a_geocentric_site_gets_no_verdict(watch):
+    write_las(SITE / "scan.las", ground(500, 1), "EPSG:4978")
+    REGIONS.write_text(collection(YARD))
+    assert watch().until(lambda state: "geocentric" in state["regions_error"])["verdict"] is None
+
+
 def test_it_listens_on_loopback_alone(watch):
     server = watch()
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]

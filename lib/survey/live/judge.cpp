@@ -1,6 +1,7 @@
 #include "survey/live/judge.hpp"
 
 #include "core/fail.hpp"
+#include "io/crs/plan.hpp"
 #include "survey/coverage/options.hpp"
 
 namespace pointcl::survey::live {
@@ -14,6 +15,9 @@ CoverageOptions requirements_of(const WatchOptions& options) {
 
 Judgement judge_site(const Roster& roster, const std::vector<Region>& regions,
                      const CoverageOptions& required, const Progress& progress) {
+    if (const Crs crs = roster.crs(); io::detail::plan_crs(crs).is_geocentric)
+        fail(ErrorCode::invalid_data, "{} is geocentric, so regions cannot be judged; project the scans",
+             crs.name);
     constexpr std::size_t batch_points = 1 << 14;
     const io::Units units = roster.units();
     RegionJudge judge(regions, units, required, roster.spare_bytes());
