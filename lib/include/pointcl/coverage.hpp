@@ -19,9 +19,9 @@ struct CoverageOptions {
     double min_share = 0.9;  ///< Of the cells that must hold a first return, or of a region that must be met.
     std::size_t max_places = 10'000;  ///< How many voids or thin places are listed, largest first.
 
-    std::string quality;     ///< "QL0" to "QL3": defaults for `spacing` and `min_density`.
-    double min_density = 0;  ///< Pulses for each unit of area; by default 1 / S².
-    double void_area = 0;    ///< The least area of a void; by default (4 S)².
+    std::string quality;             ///< "QL0" to "QL3": defaults for `spacing` and `min_density`.
+    double min_density = 0;          ///< Pulses for each unit of area; by default 1 / S².
+    double void_area = 0;            ///< The least area of a void; by default (4 S)².
     bool allow_voids = false;        ///< Voids are listed, but do not fail the scan.
     std::filesystem::path boundary;  ///< GeoJSON polygons of what was to be surveyed.
 
