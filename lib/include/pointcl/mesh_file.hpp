@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+
+#include <pointcl/export.hpp>
+#include <pointcl/io.hpp>
+#include <pointcl/mesh.hpp>
+
+namespace pointcl::io {
+
+struct MeshReadOptions {
+    std::string format;  ///< An extension without its dot; by default the path's own.
+    Warn warn;
+    /// About the most bytes that reading may take; 0 for no limit. A larger file is refused with
+    /// ErrorCode::out_of_memory.
+    std::size_t memory_limit = 0;
+};
+
+/// Reads OBJ, STL, PLY, OFF and what else Assimp reads, as one mesh with the triangles in the file's order.
+/// Polygons become triangles. A file without triangles, a non-finite vertex or a bad index is an error.
+POINTCL_API Mesh read_mesh(const std::filesystem::path& path, const MeshReadOptions& options = {});
+
+}  // namespace pointcl::io
