@@ -57,6 +57,14 @@ std::string_view type_name(DataType type) {
     return std::ranges::find(type_names, type, &NamedType::second)->first;
 }
 
+std::size_t least_row_size(const Element& element, bool ascii) {
+    std::size_t size = 0;
+    for (const Column& property : element.properties) {
+        size += ascii ? 2 * property.components : size_of(property.length_type.value_or(property.type));
+    }
+    return ascii && size > 0 ? size - 1 : size;
+}
+
 Header read_header(InputFile& input) {
     input.start_text();
     if (lower_case(std::string(trim(input.take_header_line().text))) != "ply") {

@@ -26,6 +26,9 @@ struct Header {
 
 Header read_header(InputFile& input);
 
+/// The fewest bytes that a row can take. In text, that is a digit and a blank for each value.
+std::size_t least_row_size(const Element& element, bool ascii);
+
 /// PLY's classic name for a type of up to 32 bits, or for float64.
 std::string_view type_name(DataType type);
 

@@ -12,15 +12,6 @@ bool has_lists(const Element& element) {
     return std::ranges::count(element.properties, 0U, &Column::components) > 0;
 }
 
-/// The fewest bytes that a row can take. In text, that is a digit and a blank for each value.
-std::size_t least_row_size(const Element& element, bool ascii) {
-    std::size_t size = 0;
-    for (const Column& property : element.properties) {
-        size += ascii ? 2 * property.components : size_of(property.length_type.value_or(property.type));
-    }
-    return ascii && size > 0 ? size - 1 : size;
-}
-
 /// Reads the two halves that our writer makes of a 64-bit integer as one value.
 Columns join_halves(Columns columns) {
     for (std::size_t i = 0; i + 1 < columns.size(); ++i) {

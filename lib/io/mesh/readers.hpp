@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/mesh/builder.hpp"
+#include "io/table/input_file.hpp"
+
+/// The formats that can hold float64, which Assimp would narrow.
+namespace pointcl::io::mesh {
+
+void read_obj(InputFile& input, Builder& mesh);
+void read_off(InputFile& input, Builder& mesh);
+void read_ply(InputFile& input, Builder& mesh);
+void read_stl(InputFile& input, Builder& mesh);
+
+}  // namespace pointcl::io::mesh
