@@ -1,10 +1,12 @@
 // Reads a file in the format that the program's name ends with, writes what it got, and reads that again.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <utility>
 
 #include <pointcl/io.hpp>
+#include <pointcl/mesh_file.hpp>
 
 #include "io/e57_pages.hpp"
 #include "support/files.hpp"
@@ -52,6 +54,20 @@ std::size_t convert(const std::filesystem::path& input, const std::filesystem::p
     return output.extension().string().starts_with(".la") ? extent.valid_points : points;
 }
 
+void check_mesh(const std::filesystem::path& input) {
+    Mesh mesh;
+    try {
+        mesh = io::read_mesh(input);
+    } catch (const Error&) {
+        return;
+    }
+    for (const Triangle& triangle : mesh.triangles) {
+        const auto [lowest, highest] = std::ranges::minmax(triangle);
+        if (lowest < 0 || highest >= std::ssize(mesh.vertices))
+            throw std::logic_error("a bad index got through");
+    }
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): the runtime names these
@@ -71,12 +87,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::string content(data, data + size);
     Choices choices(content);
     if (fuzzed_format == "e57") test::seal_e57_pages(content);  // or no change would get past the checksums
+    const std::filesystem::path input = folder.save("in." + fuzzed_format, content);
+    const bool is_mesh = fuzzed_format == "obj" || fuzzed_format == "off" || fuzzed_format == "stl";
+    if (is_mesh || fuzzed_format == "ply") check_mesh(input);
+    if (is_mesh) return 0;
     const std::filesystem::path output =
         folder / choices.among({"out.las", "out.laz", "out.ply", "out.pcd", "out.csv", "out.xyz", "out.npy"});
     std::filesystem::remove(output);
     std::size_t points = 0;
     try {
-        points = convert(folder.save("in." + fuzzed_format, content), output, choices);
+        points = convert(input, output, choices);
     } catch (const Error&) {
         return 0;
     }

@@ -4,6 +4,7 @@ pointcl_test(io
   LIBRARIES pointcl::io)
 
 add_subdirectory(las)
+add_subdirectory(mesh)
 
 # A program of its own, since it replaces operator new.
 pointcl_test(io-memory SOURCES e57_file.cpp memory_limit_test.cpp LIBRARIES pointcl::io)

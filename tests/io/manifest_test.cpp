@@ -1,5 +1,7 @@
 #include <sstream>
 
+#include <pointcl/mesh_file.hpp>
+
 #include "io/clouds.hpp"
 
 using namespace pointcl;
@@ -68,4 +70,29 @@ TEST_CASE("every real file gives the count and box of the manifest, and its unit
         ++checked;
     }
     CHECK(checked > 0);
+}
+
+TEST_CASE("every real mesh gives the triangles and box of the manifest" * doctest::skip(no_real_data())) {
+    std::istringstream manifest(load(real_data() / "MANIFEST.tsv"));
+    std::ptrdiff_t checked = 0;
+    for (std::string line; std::getline(manifest, line);) {
+        if (!line.starts_with("meshes/")) continue;
+        const Names cells = split_at_tabs(line);
+        INFO(cells[0]);
+        Notices notices;
+        const Mesh mesh = io::read_mesh(real_data() / cells[0], {.warn = notices.sink()});
+        CHECK(notices.text == "");
+        CHECK(mesh.triangles.size() == std::stoull(cells[6]));
+        Numbers corners;  // some files hold vertices that no face uses
+        for (const Triangle& triangle : mesh.triangles) {
+            for (const int row : triangle)
+                std::ranges::copy(mesh.vertices.at(row), std::back_inserter(corners));
+        }
+        Extent extent;
+        extent.add(PointView(corners));
+        check_corner(extent.box.min, cells[7]);
+        check_corner(extent.box.max, cells[8]);
+        ++checked;
+    }
+    CHECK(checked == std::distance(std::filesystem::directory_iterator(real_data() / "meshes"), {}));
 }

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <random>
 
+#include <pointcl/mesh_file.hpp>
+
 #include "io/clouds.hpp"
 #include "io/e57_file.hpp"
 
@@ -129,4 +131,29 @@ TEST_CASE("a LAZ chunk beyond the limit is refused" * doctest::skip(!POINTCL_HAS
     const std::string file = written_as("a.laz", noise(30'000, 80));
     check_error([&] { read_as("a.laz", file, {.memory_limit = 2 << 20}); }, ErrorCode::out_of_memory,
                 {"chunk", "3 MiB"});
+}
+
+TEST_CASE("a mesh is read within the limit, or refused before it passes it") {
+    constexpr int count = 100'000;
+    std::string obj;
+    std::string off = "OFF " + std::to_string(count) + " " + std::to_string(count) + " 0\n";
+    for (int i = 0; i < count; ++i) {
+        obj += "v 1 2 3\nf -1 -1 -1 -1\n";
+        off += "1 2 3\n";
+    }
+    for (int i = 0; i < count; ++i) off += "4 0 0 0 0\n";
+    const std::string stl = std::string(80, ' ') + little_endian(2 * count) + std::string(100 * count, '\0');
+    const TempFolder folder;
+    for (const auto& path :
+         {folder.save("a.obj", obj), folder.save("a.off", off), folder.save("a.stl", stl)}) {
+        INFO(path);
+        constexpr std::size_t tight = 4 << 20;
+        const auto read_tightly = [&] { io::read_mesh(path, {.memory_limit = tight}); };
+        CHECK(peak_of([&] { check_error(read_tightly, ErrorCode::out_of_memory, {"4 MiB"}); }) <=
+              tight + tight / 4);
+        constexpr std::size_t ample = 20 << 20;
+        CHECK(peak_of([&] {
+                  CHECK(io::read_mesh(path, {.memory_limit = ample}).triangles.size() == 2 * count);
+              }) <= ample);
+    }
 }

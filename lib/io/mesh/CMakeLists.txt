@@ -1,5 +1,5 @@
 target_sources(pointcl_io PRIVATE
-  builder.cpp mesh_file.cpp mesh_text.cpp obj.cpp off.cpp ply.cpp polygon.cpp scene.cpp stl.cpp)
+  builder.cpp child_process.cpp mesh_file.cpp mesh_text.cpp obj.cpp off.cpp ply.cpp polygon.cpp scene.cpp stl.cpp)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET GLOBAL assimp)

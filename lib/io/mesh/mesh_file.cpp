@@ -30,23 +30,24 @@ Mesh read_mesh(const std::filesystem::path& path, const MeshReadOptions& options
     const FileName name(path, Access::read);
     return name.in_errors([&] {
         const std::string format = format_of(path, options.format);
+        const Warn warn = name.in_warnings(options.warn);
         const MemoryLimit limit(options.memory_limit);
-        mesh::Builder builder(limit, name.in_warnings(options.warn));
         InputFile input(path);
+        input.peek(1);  // refuses a directory
         input.keep_to(limit);
         if (const auto own = std::ranges::find(own_formats, format, &OwnFormat::extension);
             own != own_formats.end()) {
+            mesh::Builder builder(limit, warn);
             own->read(input, builder);
-        } else if (mesh::is_scene_format(format)) {
-            mesh::read_scene(path, format, builder);
-        } else {
-            fail(ErrorCode::unsupported,
-                 "{}; pointcl reads .obj, .stl, .ply, .off, .gltf, .glb, .dae, .fbx, .3mf and Assimp's other "
-                 "formats",
-                 format.empty() ? "no extension gives the format"
-                                : fmt::format("unknown mesh format '.{}'", format));
+            return std::move(builder).finish();
         }
-        return std::move(builder).finish();
+        if (mesh::is_scene_format(format))
+            return mesh::read_scene(path, input, {format, warn, options.memory_limit});
+        fail(ErrorCode::unsupported,
+             "{}; pointcl reads .obj, .stl, .ply, .off, .gltf, .glb, .dae, .fbx, .3mf and Assimp's other "
+             "formats",
+             format.empty() ? "no extension gives the format"
+                            : fmt::format("unknown mesh format '.{}'", format));
     });
 }
 

@@ -15,6 +15,13 @@ bool is_ignored(std::string_view keyword) {
     return std::ranges::any_of(ignored, [&](std::string_view known) { return is_keyword(keyword, known); });
 }
 
+/// Whether a final backslash belongs to a name such as `C:\models\`, and so continues nothing.
+bool ends_in_folder(std::string_view line) {
+    if (!line.ends_with('\\') || !is_ignored(take_word(line))) return false;
+    const char before = line[line.size() - 2];
+    return !is_blank(before) && !is_digit(before);
+}
+
 /// A corner is `v`, `v/vt`, `v//vn` or `v/vt/vn`, counted from 1, or backwards from the latest vertex.
 std::int64_t row_of_corner(std::string_view corner, std::int64_t vertex_count, std::uint64_t line) {
     const std::string_view number = corner.substr(0, corner.find('/', 1));
@@ -47,7 +54,7 @@ void read_obj(InputFile& input, Builder& mesh) {
     std::uint64_t unknown_lines = 0;
     std::string first_unknown;
     while (text.next_line()) {
-        text.join_continued_lines();
+        if (!ends_in_folder(text.rest())) text.join_continued_lines();
         const std::string_view keyword = text.word();
         if (is_keyword(keyword, "v")) {
             mesh.add_vertex(text.vertex(), text.place());

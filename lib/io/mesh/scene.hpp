@@ -3,14 +3,16 @@
 #include <filesystem>
 #include <string>
 
-#include "io/mesh/builder.hpp"
+#include <pointcl/mesh_file.hpp>
+
+#include "io/table/input_file.hpp"
 
 /// The formats that Assimp reads. A `format` is an extension in lower case, without its dot.
 namespace pointcl::io::mesh {
 
 bool is_scene_format(const std::string& format);
 
-/// Adds every instance of every mesh, where its nodes put it.
-void read_scene(const std::filesystem::path& path, const std::string& format, Builder& mesh);
+/// Every instance of every mesh, where its nodes put it. `options` has its `format` and `warn` set.
+Mesh read_scene(const std::filesystem::path& path, InputFile& input, const MeshReadOptions& options);
 
 }  // namespace pointcl::io::mesh

@@ -48,8 +48,7 @@ inline std::vector<std::string> split_words(std::string_view text) {
 }
 
 /// A file's text as a message may show it: short, and without control characters.
-inline std::string excerpt(std::string_view text) {
-    constexpr std::size_t longest = 60;
+inline std::string excerpt(std::string_view text, std::size_t longest = 60) {
     std::string shown(text.substr(0, longest));
     std::ranges::replace_if(
         shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
