@@ -130,9 +130,11 @@ TEST_CASE("what ends Assimp's process is an error for the caller") {
                          doctest::Contains("a.dae: Assimp"), Error);
 }
 
+#ifndef __SANITIZE_ADDRESS__  // its allocator ends the process without a word to the new-handler
 TEST_CASE("Assimp keeps to the memory limit") {
     const std::string padded = collada + std::string(40 << 20, ' ');
     CHECK(corners_of(mesh_from("a.dae", padded, {.memory_limit = 400 << 20})) == triangle);
     check_error([&] { mesh_from("a.dae", padded, {.memory_limit = 4 << 20}); }, ErrorCode::out_of_memory,
                 {"a.dae", "4 MiB"});
 }
+#endif
