@@ -3,6 +3,7 @@ add_subdirectory(core)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(Qhull REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
@@ -13,9 +14,10 @@ add_custom_command(OUTPUT kernel_files.cpp
   COMMENT "Embedding the kernels"
   VERBATIM)
 
-file(GLOB compute_sources CONFIGURE_DEPENDS runtime/*.cpp primitives/*.cpp spatial/*.cpp spatial/align/*.cpp)
+file(GLOB compute_sources CONFIGURE_DEPENDS runtime/*.cpp primitives/*.cpp spatial/*.cpp spatial/align/*.cpp sdf/*.cpp)
 pointcl_library(pointcl pointcl ${compute_sources} kernel_files.cpp)
-target_link_libraries(pointcl PUBLIC pointcl::core PRIVATE Eigen3::Eigen OpenCL::OpenCL PkgConfig::xxhash)
+target_link_libraries(pointcl PUBLIC pointcl::core PRIVATE Eigen3::Eigen OpenCL::OpenCL PkgConfig::xxhash
+  Qhull::qhull_r)
 
 add_subdirectory(io)
 add_subdirectory(survey)

@@ -46,7 +46,7 @@ install_build_dependencies() {
     install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
         libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
-        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev
+        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev
     if [[ $(apt-cache policy liblaszip-dev 2>/dev/null) =~ Candidate:\ [0-9] ]]; then
         install_debian liblaszip-dev
     else

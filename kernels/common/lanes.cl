@@ -46,6 +46,8 @@ typedef int8 ints;
 #define as_ints as_int8
 #define as_floats as_float8
 #define to_ints convert_int8
+#define to_floats convert_float8
+#define first_lane(values) ((values).s0)
 #define load_lanes(pointer) vload8(0, pointer)
 #define store_lanes(values, pointer) vstore8(values, 0, pointer)
 #define least_float least_of_8
@@ -62,6 +64,8 @@ typedef int ints;
 #define as_ints as_int
 #define as_floats as_float
 #define to_ints convert_int
+#define to_floats convert_float
+#define first_lane(values) (values)
 #define load_lanes(pointer) (*(pointer))
 #define store_lanes(values, pointer) (*(pointer) = (values))
 #define least_float(values) (values)

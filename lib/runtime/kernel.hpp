@@ -29,12 +29,18 @@ struct Kernel {
 
 using Float4 = std::array<float, 4>;
 
+/// The argument for a __local pointer.
+struct LocalMemory {
+    std::size_t bytes;
+};
+
 /// An argument as a kernel receives it. Every integer and bool becomes a uint.
 class KernelArgument {
 public:
     KernelArgument(const Buffer& buffer) { copy(buffer.native()); }
     KernelArgument(float value) { copy(value); }
     KernelArgument(const Float4& value) { copy(value); }
+    KernelArgument(LocalMemory local) : size_(local.bytes), is_local_(true) {}
 
     template <class T>
         requires std::is_integral_v<T> || std::is_enum_v<T>
@@ -42,7 +48,7 @@ public:
         copy(static_cast<std::uint32_t>(value));
     }
 
-    [[nodiscard]] const void* data() const { return bytes_.data(); }
+    [[nodiscard]] const void* data() const { return is_local_ ? nullptr : bytes_.data(); }
     [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
@@ -54,6 +60,7 @@ private:
 
     alignas(16) std::array<std::byte, 16> bytes_{};
     std::size_t size_ = 0;
+    bool is_local_ = false;
 };
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {

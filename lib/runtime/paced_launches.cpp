@@ -9,9 +9,12 @@ void paced_launches(Runtime& runtime, std::size_t count, Pace pace,
                     const std::function<void(std::size_t, std::size_t)>& launch) {
     constexpr std::chrono::duration<double> target = std::chrono::milliseconds(50);
     constexpr double fastest_growth = 8;
+    const auto report = [&](double done) {
+        runtime.report(pace.progress_before + done * pace.progress_share);
+    };
     std::size_t length = pace.step;
     for (std::size_t begin = 0; begin < count;) {
-        runtime.report(static_cast<double>(begin) / static_cast<double>(count));
+        report(static_cast<double>(begin) / static_cast<double>(count));
         const std::size_t end = std::min(count, begin + length);
         const auto start = std::chrono::steady_clock::now();
         launch(begin, end);
@@ -21,7 +24,7 @@ void paced_launches(Runtime& runtime, std::size_t count, Pace pace,
         length = std::clamp(wanted / pace.step * pace.step, pace.step, pace.most);
         begin = end;
     }
-    runtime.report(1);
+    report(1);
 }
 
 }  // namespace pointcl

@@ -9,15 +9,17 @@ MAY_USE = {
     "runtime": {"core"},
     "primitives": {"core", "runtime"},
     "spatial": {"core", "runtime", "primitives"},
+    "sdf": {"core", "runtime", "primitives", "spatial"},
     "io": {"core"},
-    "survey": {"core", "runtime", "primitives", "spatial", "io"},
+    "survey": {"core", "runtime", "primitives", "spatial", "sdf", "io"},
 }
 PUBLIC_HEADERS = {
-    "core": "cloud data_type error export point_view pose progress",
+    "core": "cloud data_type error export mesh point_view pose progress",
     "runtime": "array context device interop",
     "primitives": "sort",
-    "spatial": "align density distance index knn morton normals outliers pointcl points radius thin",
-    "io": "io pose_file",
+    "spatial": "align density distance index knn morton normals outliers points radius thin",
+    "sdf": "pointcl sdf surface",
+    "io": "io mesh_file pose_file",
     "survey": "coverage picture simulate survey watch",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}

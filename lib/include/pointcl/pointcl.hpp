@@ -11,6 +11,7 @@
 #include <pointcl/error.hpp>
 #include <pointcl/index.hpp>
 #include <pointcl/knn.hpp>
+#include <pointcl/mesh.hpp>
 #include <pointcl/morton.hpp>
 #include <pointcl/normals.hpp>
 #include <pointcl/outliers.hpp>
@@ -18,5 +19,7 @@
 #include <pointcl/points.hpp>
 #include <pointcl/pose.hpp>
 #include <pointcl/radius.hpp>
+#include <pointcl/sdf.hpp>
 #include <pointcl/sort.hpp>
+#include <pointcl/surface.hpp>
 #include <pointcl/thin.hpp>
