@@ -20,6 +20,10 @@ install_debian() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+debian_has() {
+    [[ $(apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
+}
+
 # install_python ARGUMENT... runs pip in the project's own environment.
 install_python() {
     install_debian python3-venv ca-certificates
@@ -47,11 +51,12 @@ install_build_dependencies() {
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
         libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
         libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev
-    if [[ $(apt-cache policy liblaszip-dev 2>/dev/null) =~ Candidate:\ [0-9] ]]; then
+    if debian_has liblaszip-dev; then
         install_debian liblaszip-dev
     else
         install_conda "laszip >=3.4,<4" share/licenses/laszip
     fi
-    # The benchmark's peer. Debian 12's builds its tree on one core only.
+    # The benchmark's peers. Debian 12's nanoflann builds its tree on one core only.
     install_conda "nanoflann >=1.6,<2" share/licenses/nanoflann
+    if debian_has libembree-dev; then install_debian libembree-dev; fi
 }

@@ -29,6 +29,7 @@ struct Bench {
     std::function<void(const Row&)> report;
     std::string python;  ///< The interpreter for peers that need one.
     std::string pdal;
+    std::vector<std::filesystem::path> meshes;
 
     /// The least time of each. They take turns, so that a noisy machine slows them alike.
     [[nodiscard]] std::vector<double> race(const std::vector<Work>& contestants) const;
@@ -60,6 +61,8 @@ void paper_suite(const Bench& bench);
 void scaling_suite(const Bench& bench);
 void hard_suite(const Bench& bench);
 void sort_suite(const Bench& bench);
+void sdf_suite(const Bench& bench);
+void convex_suite(const Bench& bench);
 void program_suite(const Bench& bench);
 
 }  // namespace bench

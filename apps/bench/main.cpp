@@ -17,17 +17,20 @@ void print_row(const bench::Row& row) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Suite> suites{{"program", bench::program_suite}, {"scans", bench::scans_suite},
-                                    {"paper", bench::paper_suite},     {"scaling", bench::scaling_suite},
-                                    {"hard", bench::hard_suite},       {"sort", bench::sort_suite},
-                                    {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},
-                                    {"large", bench::large_suite},     {"live", bench::live_suite}};
-    std::vector<std::string> files, only;
+    const std::vector<Suite> suites{
+        {"program", bench::program_suite}, {"scans", bench::scans_suite}, {"paper", bench::paper_suite},
+        {"scaling", bench::scaling_suite}, {"hard", bench::hard_suite},   {"sort", bench::sort_suite},
+        {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},   {"large", bench::large_suite},
+        {"live", bench::live_suite},       {"sdf", bench::sdf_suite},     {"convex", bench::convex_suite}};
+    std::vector<std::string> files, meshes, only;
     std::string device, python = "python3", pdal = "pdal";
     int repeats = 5;
     bool as_json = false;
     CLI::App app("Times pointcl beside its peers, and checks the answers", "pointcl-bench");
     app.add_option("FILE", files, "Scans to race the peers on")->check(CLI::ExistingFile);
+    app.add_option("--mesh", meshes, "A mesh for the suites sdf and convex; may be repeated")
+        ->allow_extra_args(false)
+        ->check(CLI::ExistingFile);
     app.add_option("--only", only, "The suites to run; by default all but large, which takes 8 GB of disk")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -50,7 +53,8 @@ int run(int argc, char** argv) {
                        repeats,
                        print_row,
                        python,
-                       pdal};
+                       pdal,
+                       {meshes.begin(), meshes.end()}};
     nlohmann::ordered_json json{{"device", bench.context.device().name()}, {"rows", nlohmann::json::array()}};
     if (as_json) {
         bench.report = [&](const bench::Row& row) {
