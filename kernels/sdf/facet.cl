@@ -34,7 +34,7 @@ INLINE Gap gap_to(const Facet facet, Vectors point) {
     const floats length = gap.is_left ? (floats)facet.left.z : (floats)facet.right.z;
     const floats reach = gap.is_left ? (floats)facet.left.w : (floats)facet.right.w;
     const floats aside = fabs(x), above = y - facet.apex;
-    const floats along = mad(aside, gap.edge_x, above * gap.edge_y), across = mad(above, gap.edge_x, -aside * gap.edge_y);
+    const floats along = aside * gap.edge_x + above * gap.edge_y, across = above * gap.edge_x - aside * gap.edge_y;
     const floats up_to_end = LESSER(along, length);
     gap.past_end = gap.is_below ? aside - LESSER(aside, reach) : along - GREATER(up_to_end, zero);
     gap.outward = gap.is_below ? y : GREATER(across, zero);
@@ -42,7 +42,7 @@ INLINE Gap gap_to(const Facet facet, Vectors point) {
 }
 
 INLINE floats squared_gap(const Gap gap) {
-    return mad(gap.past_end, gap.past_end, mad(gap.outward, gap.outward, gap.height * gap.height));
+    return gap.past_end * gap.past_end + gap.outward * gap.outward + gap.height * gap.height;
 }
 
 typedef struct {

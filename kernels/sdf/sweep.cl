@@ -6,6 +6,9 @@
 #include "common/vectors.cl"
 #include "spatial/layout.cl"
 
+// Here a box need only bound its triangles within rounding, and fusing saves a third of the work.
+#pragma OPENCL FP_CONTRACT ON
+
 #define SWEEP_PARAMETERS                                                                                      \
     __global const float *points, __global const uint *point_rows, uint valid, uint size_x, uint size_y,      \
         uint size_z, uint packet_bits, uint run, float4 anchor, float4 to_x, float4 to_y, float4 to_z,        \
@@ -63,7 +66,7 @@ INLINE Tile tile_at(const Sweep* sweep, uint number) {
 }
 
 INLINE floats affine(float4 row, Vectors point) {
-    return mad((floats)row.x, point.x, mad((floats)row.y, point.y, mad((floats)row.z, point.z, (floats)row.w)));
+    return row.w + row.x * point.x + row.y * point.y + row.z * point.z;
 }
 
 // Infinity would turn into NaN, to which even a missing box is near. This is still infinitely far when squared.

@@ -21,7 +21,7 @@ INLINE floats squared_distance_to(const Box box, Vectors point) {
     floats y = fabs(affine(box.to_y, point)) - box.half_y;
     floats z = fabs(affine(box.to_z, point)) - box.half_z;
     x = GREATER(x, zero), y = GREATER(y, zero), z = GREATER(z, zero);
-    return mad(x, x, mad(y, y, z * z));
+    return x * x + y * y + z * z;
 }
 
 // Improves on `nearest`.

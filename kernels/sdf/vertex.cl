@@ -7,13 +7,13 @@ INLINE Nearest try_all_vertices(MESH_SPACE const float4* vertices, uint count, V
     Nearest nearest = {(floats)INFINITY, (ints)-1};
     for (uint i = 0; i < count; ++i) {
         const Vectors way = minus(point, vectors(vertices[i].x, vertices[i].y, vertices[i].z));
-        offer(&nearest, mad(way.x, way.x, mad(way.y, way.y, way.z * way.z)), i);
+        offer(&nearest, way.x * way.x + way.y * way.y + way.z * way.z, i);
     }
     return nearest;
 }
 
 INLINE float squared_way(float4 vertex, float x, float y, float z) {
-    return mad(x - vertex.x, x - vertex.x, mad(y - vertex.y, y - vertex.y, (z - vertex.z) * (z - vertex.z)));
+    return (x - vertex.x) * (x - vertex.x) + (y - vertex.y) * (y - vertex.y) + (z - vertex.z) * (z - vertex.z);
 }
 
 // Each lane moves to its vertex's nearest neighbour until none is nearer.

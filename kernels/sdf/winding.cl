@@ -74,7 +74,7 @@ INLINE floats crossings_above(__global const Shadow* shadows, __global const Cor
 
 // The length less z, without cancellation.
 INLINE floats fall_of(Vectors a) {
-    const floats flat = mad(a.x, a.x, a.y * a.y), sum = sqrt(mad(a.z, a.z, flat)) + fabs(a.z);
+    const floats flat = a.x * a.x + a.y * a.y, sum = sqrt(a.z * a.z + flat) + fabs(a.z);
     return a.z > 0 ? flat / sum : sum;
 }
 
@@ -91,7 +91,7 @@ INLINE floats rim_winding(__global const RimPart* parts, uint count, Vectors poi
         __global const RimPart* part = parts + i;
         if (part->next > i + 1) {
             const Vectors way = minus(vectors(part->centre.x, part->centre.y, part->centre.z), point);
-            const floats flat = mad(way.x, way.x, way.y * way.y), squared = mad(way.z, way.z, flat);
+            const floats flat = way.x * way.x + way.y * way.y, squared = way.z * way.z + flat;
             if (any_lane((squared <= part->area.w) | ((flat <= part->centre.w) & (way.z > 0)))) {
                 ++i;
                 continue;
