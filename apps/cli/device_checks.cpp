@@ -1,6 +1,7 @@
 #include "device_checks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -10,6 +11,7 @@
 #include "reference/analysis_judge.hpp"
 #include "reference/clouds.hpp"
 #include "reference/judge.hpp"
+#include "reference/sdf.hpp"
 
 namespace cli {
 namespace {
@@ -124,9 +126,39 @@ std::string thinning_fault(const Context& context) {
     return rows.download<std::int32_t>() == reference::voxel_thin(points, 0.75) ? "" : "wrong rows";
 }
 
+DeviceCheck sdf_check(std::string name, const reference::Mesh& mesh, SdfMethod method) {
+    return {std::move(name), [=](const Context& context) {
+                const Surface surface(context, PointView(mesh.vertices), mesh.triangles);
+                const reference::Cloud points = reference::probes(mesh, 100);
+                const auto values =
+                    signed_distance(surface, PointView(points), {method}).distances().download<float>();
+                if (method == SdfMethod::tree || method == SdfMethod::convex)
+                    return reference::sdf_fault(mesh, points, values);
+                const auto is_right = [&](const Vector3& point, float value) {
+                    return std::abs(value - reference::vertex_distance(mesh, point)) < 1e-5;
+                };
+                return std::string(std::ranges::equal(points, values, is_right) ? "" : "wrong distances");
+            }};
+}
+
+/// A cube that a triangle pierces, and a sample that faces one of its edges.
+std::string gradient_fault(const Context& context) {
+    const reference::Mesh mesh =
+        reference::cube().add({{{0.3, 0.6, 0.5}, {0.3, 0.7, 2}, {0.2, 0.6, 2}}, {{0, 1, 2}}});
+    const Surface surface(context, PointView(mesh.vertices), mesh.triangles);
+    if (count_crossing_triangles(surface) != 1) return "wrong count of crossings";
+    const Vector3 sample{4, 0.5, -4};
+    const auto gradient = signed_distance(surface, Grid{{sample, sample}, {1, 1, 1}}, {.gradients = true})
+                              .gradients()
+                              .download<float>();
+    return std::hypot(gradient[0] - 0.6, gradient[1], gradient[2] + 0.8) < 1e-5 ? "" : "wrong gradient";
+}
+
 }  // namespace
 
 std::vector<DeviceCheck> device_checks() {
+    reference::Mesh open = reference::torus(8, 5);
+    open.triangles.resize(70);
     return {
         {"Morton codes, 32 bits", morton_fault<std::uint32_t>},
         {"Morton codes, 64 bits", morton_fault<std::uint64_t>},
@@ -146,6 +178,11 @@ std::vector<DeviceCheck> device_checks() {
         search_check("radius outliers", radius_outliers_fault),
         search_check("cloud-to-cloud distance", distance_fault),
         {"voxel thinning", thinning_fault},
+        sdf_check("signed distance, open mesh", open, SdfMethod::tree),
+        sdf_check("signed distance, convex mesh", reference::icosphere(1), SdfMethod::convex),
+        sdf_check("nearest vertex, naive", reference::icosphere(1), SdfMethod::vertex_naive),
+        sdf_check("nearest vertex, hill climb", reference::icosphere(1), SdfMethod::vertex_climb),
+        {"mesh crossings and gradients", gradient_fault},
     };
 }
 

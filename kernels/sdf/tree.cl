@@ -24,8 +24,20 @@ INLINE floats squared_distance_to(const Box box, Vectors point) {
     return x * x + y * y + z * z;
 }
 
-// Improves on `nearest`.
-INLINE void search_tree(__global const Box* boxes, __global const Facet* facets, Vectors point, Nearest* nearest) {
+#define PUSH_CHILD(i) \
+    waiting[depth] = children[i].child, waiting_squared[depth] = squared[i], depth += any_lane(squared[i] < nearest->squared)
+
+// Improves on `nearest`. With `is_warm`, the seeds are the slots that a packet close by found. They bound the
+// search so well that ordering the boxes would cost more than it saves.
+INLINE void search_tree(__global const Box* boxes, __global const Facet* facets, Vectors point, bool is_warm,
+                        ints seeds, Nearest* nearest) {
+    if (is_warm) {
+        int slots[LANES];
+        store_lanes(seeds, slots);
+        UNROLL for (uint lane = 0; lane < LANES; lane += 7) {
+            offer(nearest, squared_gap(gap_to(facets[slots[lane]], point)), slots[lane]);
+        }
+    }
     uint waiting[STACK_DEPTH];
     floats waiting_squared[STACK_DEPTH];
     waiting[0] = 0, waiting_squared[0] = 0;
@@ -41,19 +53,18 @@ INLINE void search_tree(__global const Box* boxes, __global const Facet* facets,
         }
         __global const Box* children = boxes + 4 * (size_t)node;
         floats squared[4];
+        UNROLL for (uint i = 0; i < 4; ++i) squared[i] = squared_distance_to(children[i], point);
+        if (is_warm) {
+            UNROLL for (uint i = 0; i < 4; ++i) PUSH_CHILD(i);
+            continue;
+        }
         uint closest = 0;
         float least = INFINITY;
         UNROLL for (uint i = 0; i < 4; ++i) {
-            squared[i] = squared_distance_to(children[i], point);
             closest = first_lane(squared[i]) < least ? i : closest;
             least = LESSER(first_lane(squared[i]), least);
         }
         // The closest comes off the stack first, and then the one from the same half.
-        UNROLL for (uint turn = 0; turn < 4; ++turn) {
-            const uint i = closest ^ (3 - turn);
-            waiting[depth] = children[i].child;
-            waiting_squared[depth] = squared[i];
-            depth += any_lane(squared[i] < nearest->squared);
-        }
+        UNROLL for (uint turn = 0; turn < 4; ++turn) PUSH_CHILD(closest ^ (3 - turn));
     }
 }

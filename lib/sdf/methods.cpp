@@ -1,5 +1,7 @@
 #include "sdf/methods.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "core/vectors.hpp"
@@ -10,13 +12,6 @@ namespace pointcl::sdf {
 namespace {
 
 using namespace vectors;
-
-/// The bounds come from the benchmark `sdf`. Nothing has measured a GPU, so that keeps to the tree.
-bool climbs_facets(const Runtime& runtime, const Samples& samples, const MeshFacts& facts,
-                   const SdfOptions& options) {
-    if (options.method != SdfMethod::automatic) return options.method == SdfMethod::convex;
-    return facts.convex && options.warm_start && runtime.tuning().lanes > 1 && samples.count() > 0;
-}
 
 /// Launches a kernel of kernels/sdf/staging.cl, with the graph in local memory if it fits.
 void sweep_with_graph(const Sweep& sweep, std::string_view file, std::string_view name, bool climbs,
@@ -36,11 +31,24 @@ void sweep_with_graph(const Sweep& sweep, std::string_view file, std::string_vie
 
 }  // namespace
 
-void prepare(Runtime& runtime, const Samples& samples, const Surface& surface, const SdfOptions& options) {
+SdfMethod choose_method(const Runtime& runtime, const Samples& samples, const Scene& scene,
+                        const SdfOptions& options) {
+    if (options.method != SdfMethod::automatic) return options.method;
+    // Where the benchmark `convex` shows a gain. It has not run on a GPU. A band or a nearer object cuts the
+    // tree's search short, but hardly a climb.
+    constexpr std::size_t least_triangles = 64, least_samples_each = 64;
+    const MeshFacts& facts = scene[0].surface.facts();
+    const bool climb_pays =
+        facts.triangles >= least_triangles && samples.count() >= least_samples_each * facts.triangles &&
+        runtime.tuning().lanes > 1 && options.warm_start && std::isinf(options.band) && scene.size() == 1;
+    return facts.convex && climb_pays ? SdfMethod::convex : SdfMethod::tree;
+}
+
+void prepare(Runtime& runtime, const Surface& surface, SdfMethod method) {
     const SurfaceParts& parts = parts_of(surface);
-    if (is_vertex_method(options.method) && parts.vertex_graph.nodes == 0)
+    if (is_vertex_method(method) && parts.vertex_graph.nodes == 0)
         parts.vertex_graph = upload_vertex_graph(runtime, parts.mesh);
-    if (climbs_facets(runtime, samples, parts.facts, options) && parts.facet_graph.nodes == 0)
+    if (method == SdfMethod::convex && parts.facet_graph.nodes == 0)
         parts.facet_graph = upload_facet_graph(runtime, parts.mesh, parts.order);
 }
 
@@ -51,12 +59,15 @@ void measure(const Sweep& sweep, const SdfOptions& options) {
                                 options.method == SdfMethod::vertex_climb, parts.vertex_graph,
                                 options.warm_start, {});
     }
-    const bool climbs = climbs_facets(sweep.runtime, sweep.samples, parts.facts, options);
+    const bool climbs = options.method == SdfMethod::convex;
+    constexpr double warm_steps =
+        10;  // triangles between packets, up to which one is a good seed for the next
     const Vector3 half_sides = 0.5 / parts.mesh.unit_length * (parts.mesh.box.max - parts.mesh.box.min);
     sweep_with_graph(sweep, "sdf/exact.cl", "exact_distances", climbs, climbs ? parts.facet_graph : Graph{},
                      options.warm_start,
                      {parts.boxes, parts.facets, parts.shadows, parts.corners, parts.rim,
-                      parts.rim.bytes() / sizeof(RimPart), narrowed(half_sides, 0), options.sign});
+                      parts.rim.bytes() / sizeof(RimPart), narrowed(half_sides, 0), options.sign,
+                      static_cast<float>(warm_steps * parts.triangle_size)});
 }
 
 void describe(const Sweep& sweep, const Vector3& origin) {

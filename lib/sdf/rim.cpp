@@ -11,7 +11,7 @@ namespace {
 using namespace vectors;
 
 /// The most that one dipole may miss the winding number by. Most miss by far less.
-constexpr double dipole_error = 0.01;
+constexpr double dipole_error = 0.002;
 
 /// Triangles between some edges and their chord.
 struct Lid {

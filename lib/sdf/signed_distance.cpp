@@ -61,10 +61,11 @@ Vector3 centre_of(const Scene& scene) {
 }
 
 SignedDistances query(const Context& context, const Scene& scene, const sdf::Samples& samples,
-                      const SdfOptions& options, const Vector3& origin) {
+                      SdfOptions options, const Vector3& origin) {
     Runtime& runtime = runtime_of(context);
+    options.method = sdf::choose_method(runtime, samples, scene, options);
     return runtime.stage("sdf", [&] {
-        for (const SceneObject& object : scene) sdf::prepare(runtime, samples, object.surface, options);
+        for (const SceneObject& object : scene) sdf::prepare(runtime, object.surface, options.method);
         sdf::Results results(context, samples, options);
         const std::size_t all_layers = samples.count() == 0 ? 0 : samples.size[0];
         double done = 0;

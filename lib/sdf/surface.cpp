@@ -1,5 +1,7 @@
 #include "sdf/surface.hpp"
 
+#include <cmath>
+
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "runtime/paced_launches.hpp"
@@ -49,6 +51,7 @@ Surface::Surface(const Context& context, const PointView& vertices, std::span<co
         runtime.report(0.8);
         parts->facts = topology.facts;
         parts->facts.convex = sdf::is_convex(parts->mesh, topology, tree);
+        parts->triangle_size = std::sqrt(topology.area / static_cast<double>(triangles.size()));
         parts->boxes = runtime.upload(tree.boxes);
         parts->facets = upload_facets(runtime, parts->mesh, tree.order);
         parts->shadows = runtime.upload(tree.shadows);

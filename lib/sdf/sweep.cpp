@@ -84,13 +84,17 @@ void launch(const Sweep& sweep, const Kernel& kernel, const Tiling& tiling,
     const std::size_t group_tiles = kernel.group * tiling.item_tiles;
     const std::size_t step = first_groups * sweep.runtime.device().compute_units() * group_tiles;
     // Samples amid a round body cost far more than others, hence a cap as well as the clock.
-    const Pace pace{step, 64 * step, sweep.progress_before, sweep.progress_share};
-    paced_launches(sweep.runtime, tiles, pace, [&](std::size_t begin, std::size_t end) {
+    const Pace pace{step, 32 * step, sweep.progress_before, sweep.progress_share};
+    const auto launch_piece = [&](std::size_t begin, std::size_t end) {
         std::vector<KernelArgument> all = common;
         all.insert(all.end(), {begin, end, group_tiles});
         all.insert(all.end(), own.begin(), own.end());
         sweep.runtime.launch(kernel, divide_up(end - begin, group_tiles) * kernel.group, all);
-    });
+    };
+    if (tiles > step) return paced_launches(sweep.runtime, tiles, pace, launch_piece);
+    // Waiting for each object would take most of a planner's small query.
+    launch_piece(0, tiles);
+    sweep.runtime.report(sweep.progress_before + sweep.progress_share);
 }
 
 }  // namespace
@@ -105,7 +109,7 @@ void Sweep::in_tiles(const Kernel& kernel, const std::vector<KernelArgument>& ar
     const std::size_t longest_run = is_short ? 2 : 16 * lanes;
     const std::size_t run = std::clamp<std::size_t>(item_packets, 1, longest_run);
     const std::size_t item_tiles = std::clamp<std::size_t>(item_packets / run, 1, is_short ? 1 : 4);
-    launch(*this, kernel, {packet_bits(samples, lanes), run, item_tiles}, arguments, groups_per_unit);
+    launch(*this, kernel, {packet_bits(samples, lanes), run, item_tiles}, arguments, 2 * groups_per_unit);
 }
 
 void Sweep::one_by_one(const Kernel& kernel, const std::vector<KernelArgument>& arguments) const {

@@ -129,7 +129,7 @@ std::vector<Loop> rim_loops(std::size_t vertices, Edges& edges, const std::vecto
 }
 
 /// A valley or a bowl has a negative volume too, so the holes must be small.
-bool is_inside_out(const JoinedMesh& mesh, const Topology& topology, double area) {
+bool is_inside_out(const JoinedMesh& mesh, const Topology& topology) {
     double holes = 0;
     for (const Loop& loop : topology.rim) {
         const Vector3& start = mesh.vertices[loop[0]];
@@ -137,7 +137,7 @@ bool is_inside_out(const JoinedMesh& mesh, const Topology& topology, double area
             holes += length(cross(mesh.vertices[loop[i - 1]] - start, mesh.vertices[loop[i]] - start)) / 2;
     }
     // Lids on the holes could change the volume by a third of their area.
-    return holes < 0.1 * area && topology.volume < -holes / 3 - 1e-12;
+    return holes < 0.1 * topology.area && topology.volume < -holes / 3 - 1e-12;
 }
 
 }  // namespace
@@ -151,15 +151,14 @@ Topology orient_and_inspect(JoinedMesh& mesh) {
         count_faults(edges, facts) ? wrong_way(mesh, edges) : std::vector<bool>(facts.triangles);
     topology.rim = rim_loops(facts.vertices, edges, turned);
     facts.closed = topology.rim.empty();
-    double area = 0;
     for (std::size_t row = 0; row < facts.triangles; ++row) {
         Triangle& triangle = mesh.triangles[row];
         if (turned[row]) std::swap(triangle[1], triangle[2]), ++facts.flipped_triangles;
         facts.degenerate_triangles += mesh.is_degenerate(row);
-        area += length(mesh.area(row));
+        topology.area += length(mesh.area(row));
         topology.volume += dot(mesh.area(row), mesh.vertices[triangle[0]]) / 3;
     }
-    facts.inside_out = is_inside_out(mesh, topology, area);
+    facts.inside_out = is_inside_out(mesh, topology);
     if (facts.inside_out) {
         for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
         for (Loop& loop : topology.rim) std::ranges::reverse(loop);

@@ -13,6 +13,7 @@ struct Topology {
     MeshFacts facts;  ///< All but `convex`.
     /// The edges that no opposite edge cancels, in the direction of their triangles.
     std::vector<Loop> rim;
+    double area = 0;
     double volume = 0;
 };
 

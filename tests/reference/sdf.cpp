@@ -130,13 +130,17 @@ std::string sdf_fault(const Mesh& mesh, const Cloud& points, std::span<const flo
                       double inside_from) {
     if (values.size() != points.size())
         return fmt::format("{} values for {} points", values.size(), points.size());
+    const auto [low, high] = box_of(mesh);
     const double tolerance = 1e-5 * diagonal(mesh);
     for (std::size_t row = 0; row < points.size(); ++row) {
         const double distance = surface_distance(mesh, points[row]),
                      winding = winding_number(mesh, points[row]);
-        const bool sign_matters = distance > tolerance / 10 && std::abs(winding - inside_from) > 0.03;
+        const bool sign_matters = distance > tolerance / 10 && std::abs(winding - inside_from) > 0.01;
+        bool is_inside = winding > inside_from;
+        for (int axis = 0; axis < 3 && inside_from > 0; ++axis)
+            is_inside &= points[row][axis] >= low[axis] && points[row][axis] <= high[axis];
         const bool is_right = std::abs(std::abs(values[row]) - distance) <= tolerance &&
-                              !(sign_matters && (values[row] < 0) != (winding > inside_from));
+                              !(sign_matters && (values[row] < 0) != is_inside);
         if (std::isfinite(norm(points[row])) ? is_right : std::isnan(values[row])) continue;
         return fmt::format("sample {} at {} has {}, but its distance is {} and its winding number {}", row,
                            points[row], values[row], distance, winding);

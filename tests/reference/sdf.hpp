@@ -25,7 +25,7 @@ Cloud grid_samples(const Point& low, const Point& high, const std::array<std::si
 Cloud probes(const Mesh& mesh, std::size_t count, unsigned seed = 1);
 
 /// Empty if each value is right to 1e-5 of the diagonal, and has the sign of a winding number that is not
-/// within 0.03 of `inside_from`.
+/// within 0.01 of `inside_from`. Unless that is 0, nothing beyond the mesh's box is inside.
 std::string sdf_fault(const Mesh& mesh, const Cloud& points, std::span<const float> values,
                       double inside_from = 0.5);
 

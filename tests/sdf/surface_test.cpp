@@ -95,7 +95,8 @@ TEST_CASE("triangles that cross others are counted" * doctest::test_suite("small
         return count_crossing_triangles(surface_of(mesh));
     };
     CHECK(crossing(reference::torus(8, 5)) == 0);
-    CHECK(crossing(cube().add(cube(), {0.5, 0.5, 0.5}, {0.1, 0.3, 1})) == 0);  // one only rests on the other
+    CHECK(crossing(cube().add({{{0.3, 0.6, 1}, {0.3, 0.7, 2}, {0.2, 0.6, 2}}, {{0, 1, 2}}})) ==
+          0);  // it only touches
     CHECK(crossing(cube().add({{{0.3, 0.6, 0.5}, {0.3, 0.7, 2}, {0.2, 0.6, 2}}, {{0, 1, 2}}})) == 1);
     CHECK(crossing(cube().add(cube(), {1, 1, 1}, {0.5, 0.5, 0.5})) >= 6);
 }

@@ -39,7 +39,7 @@ enum class SdfMethod {
 };
 
 enum class SdfSign {
-    solid,  ///< Negative inside: where the generalised winding number is above 1/2.
+    solid,  ///< Negative inside: in the mesh's box, where the generalised winding number is above 1/2.
     sheet,  ///< For open surfaces such as terrain. Negative behind: where that number is above 0.
     none,
 };

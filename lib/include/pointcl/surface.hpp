@@ -45,7 +45,7 @@ private:
     std::shared_ptr<const Impl> impl_;
 };
 
-/// How many triangles pass through another with one of their edges: 0 unless the mesh intersects itself.
+/// How many triangles have an edge through another, or across its edge: 0 unless the mesh intersects itself.
 POINTCL_API std::size_t count_crossing_triangles(const Surface& surface);
 
 /// The convex hull, by Qhull. Throws for a non-finite point, and for points that lie in one plane.
