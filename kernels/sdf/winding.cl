@@ -39,8 +39,8 @@ INLINE floats turn_of(Vectors a, Vectors b) {
 // 1 or -1 where the edge crosses the positive x axis.
 INLINE floats axis_crossing(Vectors a, Vectors b, floats turn) {
     const floats zero = 0;
-    return ((a.y <= zero) & (b.y > zero) & (turn > zero) ? (floats)1 : zero) -
-           ((a.y > zero) & (b.y <= zero) & (turn < zero) ? (floats)1 : zero);
+    const ints rises = (a.y <= zero) & (b.y > zero) & (turn > zero), falls = (a.y > zero) & (b.y <= zero) & (turn < zero);
+    return rises ? (floats)1 : falls ? (floats)-1 : zero;
 }
 
 INLINE floats crossing_above(__global const Corners* corners, Vectors point) {

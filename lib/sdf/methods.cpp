@@ -21,9 +21,11 @@ void sweep_with_graph(const Sweep& sweep, std::string_view file, std::string_vie
     // A larger copy would take longer than the group's work.
     const bool is_staged =
         bytes > 0 && bytes + kernels_own <= std::min<std::size_t>(sweep.runtime.local_memory(), 1 << 16);
-    const Kernel kernel =
-        sweep.runtime.kernel({file, fmt::format("-DCLIMB={:d} -DSTAGED={:d}", climbs, is_staged)}, name,
-                             sweep.runtime.tuning().search_group);
+    // On a GPU many items must share a copy, or few would fit the device at once.
+    const Tuning& tuning = sweep.runtime.tuning();
+    const std::size_t group = is_staged && tuning.lanes == 1 ? tuning.group : tuning.search_group;
+    const Kernel kernel = sweep.runtime.kernel(
+        {file, fmt::format("-DCLIMB={:d} -DSTAGED={:d}", climbs, is_staged)}, name, group);
     arguments.insert(arguments.end(), {graph.buffer, bytes / sizeof(Float4), graph.nodes,
                                        LocalMemory{is_staged ? bytes : sizeof(Float4)}, warm_start});
     sweep.in_tiles(kernel, arguments);
