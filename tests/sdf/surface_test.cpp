@@ -109,7 +109,7 @@ TEST_CASE("a bad mesh is refused") {
     refuses({cube().vertices, {{0, 1, 2}, {0, 1, 8}}}, "triangle 1 has the vertex index 8");
     refuses({cube().vertices, {{0, -1, 2}}}, "index -1");
     refuses({{{0, 0, 0}, {1, NAN, 0}, {0, 1, 0}}, {{0, 1, 2}}}, "vertex 1");
-    refuses({{{0, 0, 0}, {1, 0, 0}, {0, 1, -INFINITY}}, {{0, 1, 2}}}, "vertex 2");
+    refuses({{{0, 0, 0}, {1, 0, 0}, {0, 1, -HUGE_VAL}}, {{0, 1, 2}}}, "vertex 2");
     check_error([&] { surface_of(reference::icosphere(3), Context({.memory_budget = 100'000})); },
                 ErrorCode::out_of_memory, {"1280 triangles"});
 }
