@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "options.hpp"
+#include "sdf_arguments.hpp"
 
 namespace cli {
 namespace {
@@ -227,6 +228,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_normals(app, arguments);
     add_outliers(app, arguments);
     add_distance(app, arguments);
+    add_sdf(app, arguments);
     add_thin(app, arguments);
     add_watch(app, arguments);
 
@@ -246,7 +248,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
         .add_flag("--check", arguments.check, "Run every kernel against a reference on the chosen device");
 
     try {
-        app.parse(argc, argv);
+        std::vector<std::string> words = with_optional_values_joined({argv + 1, argv + argc});
+        std::ranges::reverse(words);  // as CLI11 takes them
+        app.parse(words);
         if (arguments.command) return {};
         std::cerr << app.help();
         return 2;

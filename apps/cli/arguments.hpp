@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <pointcl/coverage.hpp>
+#include <pointcl/sdf_job.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
 #include <pointcl/watch.hpp>
@@ -41,6 +42,7 @@ struct Arguments {
     double voxel_size = 0;
     Path regions;
     pointcl::survey::CoverageOptions coverage;
+    pointcl::survey::SdfJobOptions sdf;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

@@ -14,6 +14,7 @@ void knn_command(Run& run);
 void normals_command(Run& run);
 void outliers_command(Run& run);
 void distance_command(Run& run);
+void sdf_command(Run& run);
 void thin_command(Run& run);
 void coverage_command(Run& run);
 void watch_command(Run& run);

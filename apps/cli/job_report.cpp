@@ -15,6 +15,22 @@ void report_points(Run& run, const pointcl::survey::Report& report) {
     run.say("lengths", "{}", report.metres ? "in metres" : "in the data's own unit (--unit can name it)");
 }
 
+void report_values(Run& run, const pointcl::survey::Report& report) {
+    run.json["field"] = report.field;
+    run.json["infinite"] = report.infinite;
+    run.json["percentiles"] = Json::object();
+    run.say("measure", "{}{}{}", report.description, report.unit.empty() ? "" : ", in ", report.unit);
+    std::string heads, numbers;
+    for (const auto& [percent, value] : report.percentiles) {
+        run.json["percentiles"][std::to_string(percent)] = value;
+        heads += fmt::format("{:<10}", percent);
+        numbers += fmt::format("{:<9.4g} ", value);
+    }
+    if (report.percentiles.empty()) return;
+    run.say("percentile", "{}", heads);
+    run.say("value", "{}", numbers);
+}
+
 void report_work(Run& run, const pointcl::survey::Report& report) {
     run.json["outputs"] = report.outputs;
     run.json["skipped"] = report.skipped;

@@ -2,10 +2,11 @@
 
 #include "run.hpp"
 
-/// What opens and what closes the report of any survey job.
+/// The parts that the reports of survey jobs share, in their order.
 namespace cli {
 
 void report_points(Run& run, const pointcl::survey::Report& report);
+void report_values(Run& run, const pointcl::survey::Report& report);
 void report_work(Run& run, const pointcl::survey::Report& report);
 
 }  // namespace cli

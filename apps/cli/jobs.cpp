@@ -8,22 +8,6 @@ namespace {
 
 namespace survey = pointcl::survey;
 
-void report_values(Run& run, const survey::Report& report) {
-    run.json["field"] = report.field;
-    run.json["infinite"] = report.infinite;
-    run.json["percentiles"] = Json::object();
-    run.say("measure", "{}{}{}", report.description, report.unit.empty() ? "" : ", in ", report.unit);
-    std::string heads, numbers;
-    for (const auto& [percent, value] : report.percentiles) {
-        run.json["percentiles"][std::to_string(percent)] = value;
-        heads += fmt::format("{:<10}", percent);
-        numbers += fmt::format("{:<9.4g} ", value);
-    }
-    if (report.percentiles.empty()) return;
-    run.say("percentile", "{}", heads);
-    run.say("value", "{}", numbers);
-}
-
 void report_flagged(Run& run, const char* name, const survey::Report& report) {
     run.json[name] = report.flagged;
     run.say(name, "{} ({:.3g} %)", grouped(report.flagged),

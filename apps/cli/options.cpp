@@ -133,14 +133,18 @@ void add_unit(CLI::App& command, Job& job) {
         ->group("Files");
 }
 
-void add_measuring(CLI::App& command, Job& job) {
-    add_unit(command, job);
-    add_reading(command, job);
+void add_temp_dir(CLI::App& command, Job& job) {
     command
         .add_option("--temp-dir", job.temp_dir,
                     "For what does not fit in memory; by default TMPDIR or /var/tmp")
         ->type_name("DIR")
         ->group("General");
+}
+
+void add_measuring(CLI::App& command, Job& job) {
+    add_unit(command, job);
+    add_reading(command, job);
+    add_temp_dir(command, job);
     command
         .add_option("--tile-points", job.tile_points,
                     "Work in tiles of about this many points, even if all would fit")

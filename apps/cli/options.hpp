@@ -45,6 +45,7 @@ void add_reading(CLI::App& command, pointcl::survey::Job& job);
 void add_writing(CLI::App& command, pointcl::survey::Job& job);
 void add_inputs(CLI::App& command, pointcl::survey::Job& job);
 void add_unit(CLI::App& command, pointcl::survey::Job& job);
+void add_temp_dir(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that measures lengths.
 void add_measuring(CLI::App& command, pointcl::survey::Job& job);
 /// For a command that takes a survey of several files, and writes its points again.

@@ -8,10 +8,11 @@ export const HIDDEN = 0;
 export const NO_VALUE_COLOUR = [150, 150, 158];
 export const RAMP_STEPS = 256;
 
-// The first two are those of the PNG pictures, from thin to dense.
+// The first three are those of the PNG pictures: from thin to dense, and from negative to positive.
 const RAMP_STOPS = {
   "red-green": [[228, 30, 38], [250, 134, 44], [253, 230, 96], [140, 204, 78], [18, 152, 74]],
   "colour-blind": [[228, 44, 30], [250, 146, 56], [253, 240, 170], [126, 194, 230], [44, 112, 218]],
+  diverging: [[40, 104, 216], [136, 186, 240], [246, 246, 242], [252, 196, 104], [214, 122, 8]],
   neutral: [[98, 76, 196], [52, 136, 220], [40, 190, 170], [160, 218, 90], [255, 238, 110]],
 };
 

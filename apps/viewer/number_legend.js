@@ -7,6 +7,19 @@ const HISTOGRAM_BINS = 56;
 /** Half the slider's knob, so that the axis runs along its track. */
 const AXIS_INSET = 11;
 
+/**
+ * What a threshold can isolate.
+ * @param {FieldNotes} field
+ */
+function choicesFor(field) {
+  const sides = [["below", "Below"], ["above", "Above"]];
+  if (measuresThinness(field)) {
+    return { aim: "the thin areas", sides: [["thinner", "Thinner than"], ["denser", "As dense as"]] };
+  }
+  if (field.kind !== "signed") return { aim: "low or high values", sides };
+  return { aim: "what exceeds a tolerance", sides: [["beyond", "Beyond ±"], ["within", "Within ±"], ...sides] };
+}
+
 /** The histogram, legend and threshold of a numeric field. */
 export class NumberLegend {
   /** @type {{field: import("./cloud.js").Field, scale: Scale, bins: number[], missing: number} | null} */
@@ -49,9 +62,7 @@ export class NumberLegend {
     const sameField = this.current?.field.name === field.name;
     this.current = { field, scale, bins, missing };
     if (!sameField) {
-      const sides = !measuresThinness(field) ? [["below", "Below"], ["above", "Above"]]
-        : [["thinner", "Thinner than"], ["denser", "As dense as"]];
-      this.side.replaceChildren(...[["all", "All points"], ...sides].map(([value, text]) =>
+      this.side.replaceChildren(...[["all", "All points"], ...choicesFor(field).sides].map(([value, text]) =>
         make("option", { value }, text)));
     }
     if (this.side.value === "all") this.threshold = field.required ?? this.rounded(scale, scale.median);
@@ -82,6 +93,11 @@ export class NumberLegend {
     this.apply(sliding);
   }
 
+  /** Whether the threshold holds on both sides of zero. */
+  get isTolerance() {
+    return this.side.value === "beyond" || this.side.value === "within";
+  }
+
   /** @returns {(value: number) => boolean} */
   get keeps() {
     const highIsThin = this.current?.field.kind === "thin-high";
@@ -91,6 +107,8 @@ export class NumberLegend {
     switch (this.side.value) {
       case "below": return (value) => value < limit;
       case "above": return (value) => value > limit;
+      case "beyond": return (value) => Math.abs(value) > Math.abs(limit);
+      case "within": return (value) => Math.abs(value) <= Math.abs(limit);
       case "thinner": return highIsThin ? (value) => value > limit : (value) => value < limit;
       case "denser": return highIsThin ? (value) => value <= limit : (value) => value >= limit;
       default: return () => true;
@@ -114,10 +132,10 @@ export class NumberLegend {
 
     const all = this.side.value === "all";
     if (!sliding) this.slider.valueAsNumber = scale.placeOf(this.threshold);
-    this.typed.value = formatNumber(this.threshold, 12);
+    this.typed.value = formatNumber(this.isTolerance ? Math.abs(this.threshold) : this.threshold, 12);
     this.slider.setAttribute("aria-valuetext", `${this.typed.value} ${field.unit}`);
     byId("dim-rest-label").hidden = all;
-    const hint = `Move the slider to isolate ${measuresThinness(field) ? "the thin areas" : "low or high values"}.`;
+    const hint = `Move the slider to isolate ${choicesFor(field).aim}.`;
     say("threshold-count", all ? hint + (missing ? ` Grey: ${counted(missing, "point")} without a value.` : "")
       : `${formatCount(kept)} of the ${counted(count, "point")} drawn (${formatShare(kept / count)})`);
     this.drawHistogram();
@@ -169,5 +187,6 @@ export class NumberLegend {
     }
     pen.fillStyle = "#fff";
     if (this.side.value !== "all") pen.fillRect(xOf(this.threshold) - 1, 14, 2, base - 3);
+    if (this.isTolerance && scale.valueAt(0) < 0) pen.fillRect(xOf(-this.threshold) - 1, 14, 2, base - 3);
   }
 }

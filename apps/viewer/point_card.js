@@ -11,7 +11,7 @@ import { measuresThinness } from "./scale.js";
 function valueText(field, row) {
   const value = field.column.at(row);
   if (field.kind === "label") return labelName(field, value);
-  const text = measuresThinness(field) ? formatNumber(value, 4) : field.column.textAt(row);
+  const text = measuresThinness(field) || field.kind === "signed" ? formatNumber(value, 4) : field.column.textAt(row);
   return Number.isNaN(value) ? text : `${text} ${field.unit}`.trim();
 }
 

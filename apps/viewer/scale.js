@@ -41,7 +41,7 @@ export class Scale {
     const thinness = measuresThinness(field);
     const values = cloud.sampleRows.map((row) => field.column.at(row));
     this.logarithmic = thinness && values.some((value) => value > 0 && value < Infinity);
-    this.ramp = rampOf(thinness ? palette : "neutral");
+    this.ramp = rampOf(thinness ? palette : field.kind === "signed" ? "diverging" : "neutral");
     if (field.kind === "thin-high") this.ramp.reverse();
 
     const weights = thinness ? weightsByArea(cloud) : [];
@@ -62,6 +62,21 @@ export class Scale {
       clamp(sorted[sorted.length - 1 - tail]?.value ?? high, middle + reach, middle + reach + spare),
     ];
     this.median = this.unwarp(weightedQuantile(sorted, 0.5));
+    if (field.kind === "signed") this.centreOnZero(sorted.map(({ value }) => value));
+  }
+
+  /**
+   * Gives both signs the same reach. The median becomes that of the sizes, where a tolerance starts.
+   * @param {number[]} values Finite, and sorted.
+   */
+  centreOnZero(values) {
+    const sizes = values.map(Math.abs).filter((size) => size > 0).sort((a, b) => a - b);
+    const sizeAt = (/** @type {number} */ share) => sizes[Math.floor(share * sizes.length)] ?? 1;
+    const reach = sizeAt(0.98);
+    const end = Math.min(sizeAt(0.998), 2 * reach);
+    this.colourRange = [-reach, reach];
+    this.axisRange = [values[0] < 0 ? -end : 0, end];
+    this.median = sizeAt(0.5);
   }
 
   /** @param {number} value */

@@ -15,7 +15,7 @@ interface FieldNotes {
   name: string;
   label: string;
   unit: string;
-  kind: "thin-low" | "thin-high" | "number" | "label";
+  kind: "thin-low" | "thin-high" | "signed" | "number" | "label";
   required: number | null;
 }
 

@@ -38,6 +38,8 @@ struct PictureOptions {
     std::size_t size = 1200;  ///< Pixels along the map's longer side, from 400 to 8000.
     Projection projection = Projection::top;
     std::optional<Vector3> scanner;  ///< Where it stood, in the points' coordinates. A panorama needs it.
+    /// For signed values: a linear scale with white at zero, blue below and orange above, in any palette.
+    bool diverging = false;
 };
 
 /// A picture with a legend, drawn batch by batch in bounded memory. Pass points as the file stores them,

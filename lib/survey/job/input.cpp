@@ -32,6 +32,10 @@ bool Input::is_stream() const {
     return path == "-" || is_other(path, ignored);
 }
 
+void Input::fail_as_changed() const {
+    throw BadInput(Error(ErrorCode::io, path.string() + ": the file changed while it was in use"));
+}
+
 void Input::keep_stream(const io::ReadOptions& options, Scratch& scratch, std::size_t batch_bytes) {
     Batches batches(*this, options);
     std::deque<Kept> blocks;

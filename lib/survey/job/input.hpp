@@ -37,6 +37,8 @@ struct Input {
     std::optional<std::deque<Kept>> kept;
 
     [[nodiscard]] bool is_stream() const;
+    /// For a second pass that finds other points than the first.
+    [[noreturn]] void fail_as_changed() const;
     void keep_stream(const io::ReadOptions& options, Scratch& scratch, std::size_t batch_bytes);
 };
 

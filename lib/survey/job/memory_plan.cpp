@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <numeric>
 
 #include "core/fail.hpp"
 
@@ -69,6 +70,26 @@ std::size_t MemoryPlan::whole_bytes() const {
         std::min(page, gathered_bytes()) + (operation_.conclude ? gathered_bytes() / 2 : 0);
     const std::size_t usable = limit_ / 10 * 8;
     return usable - std::min(usable, fixed_bytes + picture_bytes_ + gathered);
+}
+
+void MemoryPlan::require_whole(std::string_view purpose, double bytes) const {
+    const auto is_too_low = [&](std::size_t limit) {
+        MemoryPlan other = *this;
+        other.limit_ = limit;
+        return static_cast<double>(other.whole_bytes()) < bytes;
+    };
+    if (!is_too_low(limit_)) return;
+    constexpr std::size_t most_mebibytes = std::size_t{1} << 40;
+    if (is_too_low(most_mebibytes * mebibyte)) {
+        fail(ErrorCode::out_of_memory, "{} needs a memory limit of over {:.2g} MiB, which no machine has",
+             purpose, bytes / mebibyte);
+    }
+    std::size_t low = 0, enough = most_mebibytes;
+    while (enough - low > 1) {
+        const std::size_t middle = std::midpoint(low, enough);
+        (is_too_low(middle * mebibyte) ? low : enough) = middle;
+    }
+    refuse(purpose, enough * mebibyte);
 }
 
 std::size_t MemoryPlan::search_bytes_per_point() const {

@@ -21,6 +21,8 @@ public:
 
     /// For the points of a job that is held whole.
     [[nodiscard]] std::size_t whole_bytes() const;
+    /// Throws, with the limit that would do, unless whole_bytes() is this much. A double cannot overflow.
+    void require_whole(std::string_view purpose, double bytes) const;
     /// What a search takes at its peak, on the device and in results, beside the point itself.
     [[nodiscard]] std::size_t search_bytes_per_point() const;
 

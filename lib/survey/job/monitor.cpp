@@ -11,7 +11,7 @@ Progress Monitor::progress() {
     return [this](std::string_view stage, double fraction) {
         const std::scoped_lock lock(mutex_);
         if (expected_ > 0) {
-            stage = "tiles";
+            stage = expected_stage_;
             fraction = std::min(1.0, static_cast<double>(done_) / static_cast<double>(expected_));
         }
         if (!stopped_ && job_.progress) stopped_ = !job_.progress(stage, fraction);
@@ -26,8 +26,9 @@ io::Warn Monitor::warn() {
     };
 }
 
-void Monitor::expect(std::uint64_t work) {
+void Monitor::expect(std::uint64_t work, const char* stage) {
     const std::scoped_lock lock(mutex_);
+    expected_stage_ = stage;
     expected_ = work;
     done_ = 0;
 }

@@ -19,8 +19,8 @@ public:
     [[nodiscard]] Progress progress();
     [[nodiscard]] io::Warn warn();
 
-    /// From now on progress is the share of `work` that `advance` has counted, whatever the stage.
-    void expect(std::uint64_t work);
+    /// From now on progress is the share of `work` that `advance` has counted, under this stage's name.
+    void expect(std::uint64_t work, const char* stage = "tiles");
     /// Throws if the job has stopped.
     void advance(std::uint64_t work = 0);
 
@@ -51,6 +51,7 @@ private:
     std::mutex mutex_;
     std::set<std::string> warnings_;
     std::vector<StageTime> timings_;
+    const char* expected_stage_ = "";
     std::uint64_t expected_ = 0;
     std::uint64_t done_ = 0;
     bool stopped_ = false;

@@ -57,14 +57,25 @@ Answers answer(const Operation& operation, const Context& context, const Questio
     with_reach &= operation.scope == Scope::nearest;
     if (with_reach) index = detail::recording_reach(index);
     const std::vector<Array> arrays = operation.search(index, question);
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-        Field& column = answers.columns[i];
-        column.bytes.resize(question.size() * width_of(column));
-        visit_type(column.type, [&](auto zero) { arrays[i].download(values_of<decltype(zero)>(column)); });
-    }
+    for (std::size_t i = 0; i < arrays.size(); ++i) download(arrays[i], answers.columns[i]);
     if (with_reach) answers.reach = detail::recorded_reach(index);
     if (operation.counts_duplicates) answers.duplicates = mark_duplicates(index).download<std::uint8_t>();
     return answers;
+}
+
+void download(const Array& array, Field& column) {
+    column.bytes.resize(array.size() * size_of(column.type));
+    visit_type(column.type, [&](auto zero) { array.download(values_of<decltype(zero)>(column)); });
+}
+
+Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows) {
+    Columns part;
+    for (const Field& field : fields) {
+        const auto bytes = std::span(field.bytes).subspan(first * width_of(field), rows * width_of(field));
+        part.push_back(
+            {field.name, field.type, field.components, {bytes.begin(), bytes.end()}, field.description});
+    }
+    return part;
 }
 
 Columns missing_rows(Columns layout, std::size_t rows) {

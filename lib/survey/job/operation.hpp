@@ -49,7 +49,9 @@ struct Operation {
     std::string signature;         ///< Differs between operations whose outputs differ.
     std::vector<Path> references;  ///< If any, they are searched in place of the inputs.
 
+    bool needs_inputs = true;
     bool needs_device = true;
+    bool needs_index = true;  ///< If not, the operation's own code gives the results.
     Scope scope = Scope::nearest;
     std::size_t k = 0;
     double length = 0;
@@ -75,10 +77,12 @@ struct Operation {
     /// Empty, or the column that each output gets as a table.
     std::vector<std::size_t> tables;
 
+    std::string title;  ///< Of pictures and pages; by default the inputs' names.
     std::string description;
     std::string unit;  ///< With {} for the unit of length.
     bool has_picture = false;
     bool high_is_thin = false;
+    bool diverging = false;          ///< Its colours run both ways from zero.
     std::optional<double> required;  ///< Where a page's threshold starts.
 
     [[nodiscard]] bool is_self() const { return references.empty(); }
@@ -99,6 +103,12 @@ Answers answer(const Operation& operation, const Context& context, const Questio
 inline std::size_t width_of(const Field& field) {
     return field.components * size_of(field.type);
 }
+
+/// Fills a column with an array of its type.
+void download(const Array& array, Field& column);
+
+/// A copy of some consecutive rows.
+Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows);
 
 /// Columns of that many rows, which hold what an invalid point gets.
 Columns missing_rows(Columns layout, std::size_t rows);

@@ -13,16 +13,8 @@ namespace {
 
 constexpr std::uint8_t noise_class = 7;
 
-bool is_picture(const Path& path) {
-    return io::lower_case(path.extension().string()) == ".png";
-}
-
-bool is_page(const Path& path) {
-    const std::string extension = io::lower_case(path.extension().string());
-    return extension == ".html" || extension == ".htm";
-}
-
 std::string title_of(Run& run) {
+    if (!run.operation.title.empty()) return run.operation.title;
     const std::vector<Input*> targets = run.targets();
     const std::string first = targets.front()->path.filename().string();
     return targets.size() > 1 ? fmt::format("{} and {} more", first, targets.size() - 1) : first;
@@ -38,7 +30,7 @@ void describe_page(Run& run, const Columns& fields) {
     notes.colour_by = fields.back().name;
     if (operation.has_picture)
         notes.measures[notes.colour_by] = {operation.description, unit_of_results(run),
-                                           operation.high_is_thin, operation.required};
+                                           operation.high_is_thin, operation.required, operation.diverging};
 }
 
 /// Beside an out_dir, the job's format is that folder's.
@@ -127,14 +119,22 @@ Outputs::Outputs(Run& run, const std::vector<Input*>& inputs) : run_(run), is_fo
         const Box& box = input->extent.box;
         if (input->extent.valid_points > 0) extent.add(PointView(std::array{box.min, box.max}));
     }
-    const std::vector<std::size_t>& tables = run.operation.tables;
-    for (std::size_t i = 0; i < run.job.outputs.size(); ++i) {
-        const Path& path = run.job.outputs[i];
-        if (is_picture(path) || is_page(path)) continue;
-        open(path, format_for(run.job, path), tables.empty() ? std::nullopt : std::optional(tables[i]), rows,
-             extent.box);
-    }
+    open_all(rows, extent.box);
     if (!writers_.empty() && inputs.size() > 1) join_layouts(inputs);
+}
+
+Outputs::Outputs(Run& run, std::uint64_t rows, const Box& bounds) : run_(run), is_for_one_input_(false) {
+    open_all(rows, bounds);
+}
+
+void Outputs::open_all(std::uint64_t rows, const Box& bounds) {
+    const std::vector<std::size_t>& tables = run_.operation.tables;
+    for (std::size_t i = 0; i < run_.job.outputs.size(); ++i) {
+        const Path& path = run_.job.outputs[i];
+        if (is_picture(path) || is_page(path)) continue;
+        open(path, format_for(run_.job, path), tables.empty() ? std::nullopt : std::optional(tables[i]), rows,
+             bounds);
+    }
 }
 
 void Outputs::join_layouts(const std::vector<Input*>& inputs) {
@@ -203,14 +203,14 @@ void Outputs::commit() {
     run_.report.outputs.insert(run_.report.outputs.end(), paths_.begin(), paths_.end());
 }
 
-void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own) {
-    for (Outputs* outputs : {&joined, &own}) outputs->add_results(fields);
+void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<Outputs*> files) {
+    for (Outputs* outputs : files) outputs->add_results(fields);
     if (!run.needs_fields()) return;
     warn_of_lost_fields(run, batch, fields);
     if (run.page) describe_page(run, fields);
     apply(run.operation.effect, batch, std::move(fields));
     add_to_page(run, batch);
-    for (Outputs* outputs : {&own, &joined}) outputs->add_points(batch);  // the second changes the CRS
+    for (Outputs* outputs : files) outputs->add_points(batch);  // joining changes the CRS
 }
 
 bool check_outputs(Run& run) {
@@ -258,6 +258,15 @@ std::string unit_of_results(const Run& run) {
     return fmt::format(fmt::runtime(run.operation.unit), run.units.metres ? "m" : "unit");
 }
 
+bool is_picture(const Path& path) {
+    return io::lower_case(path.extension().string()) == ".png";
+}
+
+bool is_page(const Path& path) {
+    const std::string extension = io::lower_case(path.extension().string());
+    return extension == ".html" || extension == ".htm";
+}
+
 std::vector<Path> picture_paths(const Job& job) {
     std::vector<Path> paths;
     std::ranges::copy_if(job.outputs, std::back_inserter(paths), is_picture);
@@ -270,6 +279,7 @@ PictureOptions picture_options(Run& run) {
     options.quantity = run.operation.description;
     options.unit = unit_of_results(run);
     options.high_is_thin = run.operation.high_is_thin;
+    options.diverging = run.operation.diverging;
     options.units = run.units;
     return options;
 }
@@ -283,7 +293,7 @@ std::vector<Path> page_paths(const Job& job) {
 void add_to_page(Run& run, const Cloud& batch) {
     if (!run.page) return;
     run.monitor.timed("page", [&] { run.page->add(batch); });
-    if (run.job.inputs.size() == 1) run.page->require_fields();
+    if (run.job.inputs.size() <= 1) run.page->require_fields();
 }
 
 void write_pages(Run& run) {

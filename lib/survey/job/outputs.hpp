@@ -10,6 +10,8 @@ public:
     /// The job's own outputs, for inputs that have been read through. If one of its files has failed, there
     /// are none.
     Outputs(Run& run, const std::vector<Input*>& inputs);
+    /// The job's own outputs, for points that come from no file.
+    Outputs(Run& run, std::uint64_t rows, const Box& bounds);
     /// An input's file in the out_dir, if there is one. A failure to write it is thrown as BadInput.
     Outputs(Run& run, const Input& input);
 
@@ -23,6 +25,7 @@ private:
         std::optional<std::size_t> column;  ///< By default all, side by side.
     };
 
+    void open_all(std::uint64_t rows, const Box& bounds);
     void open(const Path& path, const std::string& format, std::optional<std::size_t> column,
               std::uint64_t rows, const Box& bounds);
     void join_layouts(const std::vector<Input*>& inputs);
@@ -36,8 +39,9 @@ private:
     std::vector<Table> tables_;
 };
 
-/// Gives a batch and its results to the job's outputs and to its input's own. It changes the batch.
-void write_batch(Run& run, Cloud& batch, Columns fields, Outputs& joined, Outputs& own);
+/// Gives a batch and its results to the page and to these files, of which only the last may join inputs. It
+/// changes the batch.
+void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<Outputs*> files);
 
 /// Throws for outputs that cannot be written. Returns whether any needs the inputs' fields.
 bool check_outputs(Run& run);
@@ -45,6 +49,9 @@ bool check_outputs(Run& run);
 /// The fields that users get from an operation's columns.
 Columns presented(const Run& run, Columns columns, const Moments& moments);
 std::string unit_of_results(const Run& run);
+
+bool is_picture(const Path& path);
+bool is_page(const Path& path);
 
 std::vector<Path> picture_paths(const Job& job);
 PictureOptions picture_options(Run& run);

@@ -51,17 +51,6 @@ bool may_run_whole(Run& run) {
            (job.inputs.size() == 1 || bytes_on_disk(job) <= small_survey);
 }
 
-void keep_streams(Run& run) {
-    for (Input& input : run.inputs) {
-        if (!input.is_stream()) continue;
-        const io::ReadOptions options = run.read_options(run.needs_fields());
-        run.attempt(input, [&] {
-            run.monitor.timed("read",
-                              [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });
-        });
-    }
-}
-
 }  // namespace
 
 Run::Run(const Job& given_job, const Operation& given_operation)
@@ -94,7 +83,7 @@ Run::~Run() {
 }
 
 void Run::add_inputs() {
-    if (job.inputs.empty()) fail(ErrorCode::invalid_argument, "no input is named");
+    if (job.inputs.empty() && operation.needs_inputs) fail(ErrorCode::invalid_argument, "no input is named");
     std::map<Path, Input*> by_place;
     for (const Path& path : job.inputs) {
         Input& input = inputs.emplace_back();
@@ -151,6 +140,7 @@ std::vector<Context> Run::open_devices() {
     const ContextOptions options{.memory_budget = job.memory_limit, .progress = monitor.progress()};
     for (const std::string& selector : job.devices) opened.emplace_back(find_device(selector), options);
     if (opened.empty()) opened.emplace_back(options);
+    if (!operation.needs_index) return opened;
     ask_about(operation, opened.front(), {});  // refuses bad options
     constexpr std::uintmax_t slow_to_read = 1 << 20;
     if (bytes_on_disk(job) > slow_to_read) warm_up(operation, opened.front());
@@ -276,6 +266,17 @@ Report Run::finish() {
     report.unit = unit_of_results(*this);
     report.metres = units.metres;
     return std::move(report);
+}
+
+void keep_streams(Run& run) {
+    for (Input& input : run.inputs) {
+        if (!input.is_stream()) continue;
+        const io::ReadOptions options = run.read_options(run.needs_fields());
+        run.attempt(input, [&] {
+            run.monitor.timed("read",
+                              [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });
+        });
+    }
 }
 
 Report run_job(const Job& job, const Operation& operation) {

@@ -73,6 +73,9 @@ private:
     std::shared_future<std::vector<Context>> contexts_;
 };
 
+/// Copies the inputs that can be read only once to the scratch file.
+void keep_streams(Run& run);
+
 Report run_job(const Job& job, const Operation& operation);
 
 /// The fast way, in one index. Returns false, with nothing written, if the job does not fit, or is too

@@ -6,8 +6,18 @@
 namespace pointcl::survey {
 namespace {
 
+constexpr std::uint32_t sign_bit = 1U << 31;
+
+/// They sort as the values do.
 std::uint32_t bits_of(float value) {
-    return std::bit_cast<std::uint32_t>(std::abs(value));
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    return value < 0 ? ~bits : bits | sign_bit;
+}
+
+/// Of the values whose bits differ only in the last few, the one nearest to zero.
+float value_of(std::uint32_t bucket, unsigned dropped_bits) {
+    const bool is_negative = (bucket << dropped_bits) < sign_bit;
+    return std::bit_cast<float>(is_negative ? ~bucket << dropped_bits : (bucket << dropped_bits) - sign_bit);
 }
 
 }  // namespace
@@ -42,7 +52,7 @@ void Summary::fill(Report& report, const Field* all) const {
     for (const int percent : {5, 25, 50, 75, 95}) {
         const std::uint64_t rank = (finite_ - 1) * percent / 100;
         for (; before + count() <= rank; ++bucket) before += count();
-        report.percentiles[percent] = std::max(least_, std::bit_cast<float>(bucket << dropped_bits));
+        report.percentiles[percent] = std::clamp(value_of(bucket, dropped_bits), least_, greatest_);
         if (!all) continue;
         std::vector<float> near;
         for (const float value : all->as<float>()) {

@@ -16,15 +16,15 @@ public:
     void fill(Report& report, const Field* all = nullptr) const;
 
 private:
-    /// Values are not negative, so their bits sort as they do. The exponent picks a page of counts.
+    /// A value's sign and exponent pick a page of counts.
     static constexpr unsigned page_bits = 11, dropped_bits = 23 - page_bits;
 
-    std::array<std::vector<std::uint64_t>, 256> pages_;
+    std::array<std::vector<std::uint64_t>, 512> pages_;
     std::uint64_t finite_ = 0;
     std::uint64_t infinite_ = 0;
     std::uint64_t flagged_ = 0;
     float least_ = INFINITY;
-    float greatest_ = 0;
+    float greatest_ = -INFINITY;
 };
 
 }  // namespace pointcl::survey

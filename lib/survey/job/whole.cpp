@@ -149,7 +149,7 @@ private:
                 Outputs own(run_, *input);
                 write_batch(run_, clouds_[input->number],
                             targets.size() == 1 ? std::move(fields) : rows_of(fields, first, input->points),
-                            joined, own);
+                            {&own, &joined});
                 own.commit();
                 write_stamp(run_, *input, all_space, [&](const Box&) { return used; });
                 run_.count(*input);
@@ -158,17 +158,6 @@ private:
         }
         renew_stamps(run_, [&](const Box&) { return used; });
         if (run_.report.failures.empty()) joined.commit();
-    }
-
-    static Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows) {
-        Columns part;
-        for (const Field& field : fields) {
-            const auto bytes =
-                std::span(field.bytes).subspan(first * width_of(field), rows * width_of(field));
-            part.push_back(
-                {field.name, field.type, field.components, {bytes.begin(), bytes.end()}, field.description});
-        }
-        return part;
     }
 
     Run& run_;

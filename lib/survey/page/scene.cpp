@@ -41,6 +41,9 @@ std::optional<Measure> measure_of(const Field& field, const SceneNotes& notes) {
     if (const auto given = notes.measures.find(field.name); given != notes.measures.end())
         return given->second;
     const std::string length = notes.units.metres ? "m" : "unit";
+    const std::string& text = field.description;
+    if (text.starts_with("Signed distance (") || text.starts_with("Distance to the mesh"))
+        return Measure{.label = text, .unit = length, .diverging = true};
     const std::map<std::string, Measure> known{
         {"density", {"Density", "1/" + length}},
         {"spacing", {"Spacing", length, true}},
@@ -51,8 +54,15 @@ std::optional<Measure> measure_of(const Field& field, const SceneNotes& notes) {
     if (found == known.end()) return {};
     Measure measure = found->second;
     // Another program's field of that name may be in any unit.
-    field.description.starts_with(measure.label) ? measure.label = field.description : measure.unit = "";
+    text.starts_with(measure.label) ? measure.label = text : measure.unit = "";
+    // Most formats keep no description, but a sign gives the result away.
+    for (std::size_t row = 0; field.name == "distance" && row < field.size() && !measure.diverging; ++row)
+        measure.diverging = field.value(row) < 0;
     return measure;
+}
+
+const char* kind_of(const Measure& measure) {
+    return measure.diverging ? "signed" : measure.high_is_thin ? "thin-high" : "thin-low";
 }
 
 std::vector<double> values_of(const Part& part, const std::vector<std::uint32_t>& order) {
@@ -95,9 +105,7 @@ void encode(Part& part, const std::vector<std::uint32_t>& order, const SceneNote
     if (is_unused && !notes.keep_all_fields && part.name != notes.colour_by && !is_colour(part.name)) return;
     const std::optional<Measure> measure = measure_of(*part.field, notes);
     part.is_label = !measure && holds_labels(part.name, values);
-    const char* kind = measure         ? (measure->high_is_thin ? "thin-high" : "thin-low")
-                       : part.is_label ? "label"
-                                       : "number";
+    const char* kind = measure ? kind_of(*measure) : part.is_label ? "label" : "number";
     part.json = fmt::format(R"({{"name":{},"label":{},"unit":{},"kind":"{}","required":{},"column":{}}})",
                             json_string(part.name), json_string(measure ? measure->label : part.name),
                             json_string(measure ? measure->unit : ""), kind,

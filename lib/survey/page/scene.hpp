@@ -18,6 +18,7 @@ struct Measure {
     std::string unit;
     bool high_is_thin = false;
     std::optional<double> required;  ///< Where the threshold starts.
+    bool diverging = false;          ///< Its colours run both ways from zero, and say nothing of thinness.
 };
 
 struct SceneNotes {

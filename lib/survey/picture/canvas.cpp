@@ -20,9 +20,8 @@ void Canvas::fill(int left, int top, int width, int height, Ink ink) {
     }
 }
 
-void Canvas::write_png(const std::filesystem::path& path, Palette palette) const {
+void Canvas::write_png(const std::filesystem::path& path, const std::vector<Rgb>& colours) const {
     io::OutputFile file(path);
-    const std::vector<Rgb> colours = colours_of_inks(palette);
     png_image image{.version = PNG_IMAGE_VERSION,
                     .width = static_cast<png_uint_32>(width_),
                     .height = static_cast<png_uint_32>(height_),

@@ -24,7 +24,7 @@ public:
     /// What lies outside the canvas is left out.
     void fill(int left, int top, int width, int height, Ink ink);
 
-    void write_png(const std::filesystem::path& path, Palette palette) const;
+    void write_png(const std::filesystem::path& path, const std::vector<Rgb>& colours) const;
 
 private:
     int width_;

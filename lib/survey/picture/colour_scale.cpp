@@ -91,4 +91,16 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
     return {low - widening, high + widening, true};
 }
 
+ColourScale fit_diverging_scale(std::span<const float> values) {
+    std::vector<float> sizes;
+    visit_some_rows(values.size(), enough_values, [&](std::size_t row) {
+        if (is_usable(std::abs(values[row]))) sizes.push_back(std::abs(values[row]));
+    });
+    if (sizes.empty()) return {.diverging = true};
+    const auto reach = sizes.end() - 1 - std::ssize(sizes) / static_cast<std::ptrdiff_t>(clipped_one_in);
+    std::ranges::nth_element(sizes, reach);
+    const bool has_sign = std::ranges::any_of(values, [](float value) { return value < 0; });
+    return {has_sign ? -*reach : 0, *reach, true, true};
+}
+
 }  // namespace pointcl::survey

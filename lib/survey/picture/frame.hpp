@@ -23,6 +23,7 @@ struct Frame {
     std::array<double, 2> min{};
     std::array<double, 2> pixels_per_unit{1, 1};
     std::array<int, 2> pixels{};
+    bool is_slice = false;  ///< Every pixel has a value, and the scale cuts none off.
 
     [[nodiscard]] double max(std::size_t axis) const {
         return min[axis] + pixels[axis] / pixels_per_unit[axis];

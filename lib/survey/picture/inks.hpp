@@ -40,6 +40,6 @@ inline Ink faded(Ink solid, int opacity) {
 
 }  // namespace ink
 
-std::vector<Rgb> colours_of_inks(Palette palette);
+std::vector<Rgb> colours_of_inks(const PictureOptions& options);
 
 }  // namespace pointcl::survey

@@ -117,7 +117,7 @@ Canvas NearestSurface::colours(const ColourScale& scale, bool high_is_thin) cons
     Canvas canvas(width_, height_, ink::empty_map);
     parallel_for(height_, band_rows, [&](std::size_t first_row, std::size_t end_row) {
         struct Blend {
-            float logarithms = 0;
+            float levels = 0;
             float weight = 0;
         };
         std::vector<Blend> blends((end_row - first_row) * width_);
@@ -126,13 +126,13 @@ Canvas NearestSurface::colours(const ColourScale& scale, bool high_is_thin) cons
                            if (!contributes(from, first_row * width_ + to)) return;
                            const auto falloff = static_cast<float>(3 + dx * dx + dy * dy);
                            const float weight = 1 / (falloff * falloff);
-                           blends[to].logarithms += weight * sums_[from].mean();
+                           blends[to].levels += weight * sums_[from].mean();
                            blends[to].weight += weight;
                        });
         for (std::size_t i = 0; i < blends.size(); ++i) {
             if (blends[i].weight == 0) continue;
             canvas.at(static_cast<int>(i % width_), static_cast<int>(first_row + i / width_)) =
-                scale.ink(blends[i].logarithms / blends[i].weight, high_is_thin);
+                scale.ink(blends[i].levels / blends[i].weight, high_is_thin);
         }
     });
     return canvas;

@@ -10,7 +10,7 @@
 
 namespace pointcl::survey {
 
-/// The mean logarithm of the nearest points in each pixel of a panorama, whose left and right edges meet.
+/// The mean level of the nearest points in each pixel of a panorama, whose left and right edges meet.
 class NearestSurface {
 public:
     NearestSurface(int width, int height)
@@ -19,11 +19,11 @@ public:
           depths_(static_cast<std::size_t>(width) * height, no_depth),
           sums_(depths_.size()) {}
 
-    void add(const Spot& spot, float logarithm) {
+    void add(const Spot& spot, float level) {
         if (spot.depth > depths_[spot.pixel]) return;
         if (spot.depth < depths_[spot.pixel]) sums_[spot.pixel] = {};
         depths_[spot.pixel] = spot.depth;
-        sums_[spot.pixel].add(logarithm);
+        sums_[spot.pixel].add(level);
     }
 
     /// Colours the pixels that hold points, and the gaps between the points of a surface, which so hides
@@ -34,7 +34,7 @@ private:
     int width_;
     int height_;
     std::vector<Depth> depths_;
-    std::vector<LogarithmSum> sums_;
+    std::vector<LevelSum> sums_;
 };
 
 }  // namespace pointcl::survey

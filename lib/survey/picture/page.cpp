@@ -40,12 +40,12 @@ public:
           canvas_(left_ + width_ + std::max(px(margin), widest(ticks_[0]) / 2 + px(4)),
                   map_bottom_ + px(footer_height), ink::paper) {}
 
-    Page paint(const ColourScale& scale, const std::string& caption) && {
+    Page paint(const ColourScale& scale, const std::string& caption, const std::string& remark) && {
         Text(options_.title, px(title_em), width_).draw(canvas_, left_, px(42));
         Text(caption, px(label_em), width_)
             .draw(canvas_, left_, map_top_ - px(16), Align::left, ink::faint_text);
         draw_axes();
-        draw_legend(scale);
+        draw_legend(scale, remark);
         if (!frame_.view.is_panorama()) draw_scale_bar();
         return {std::move(canvas_), map_left_, map_top_};
     }
@@ -68,7 +68,8 @@ private:
                                 round_step(room / frame_.pixels_per_unit[axis]));
         };
         const int room = std::max(px(80), widest(along(0, px(80))) + px(24));
-        return {along(0, room), along(1, frame_.view.projection == Projection::top ? room : px(28))};
+        return {along(0, room),
+                along(1, frame_.view.projection == Projection::top || frame_.is_slice ? room : px(28))};
     }
 
     [[nodiscard]] std::array<std::vector<Tick>, 2> panorama_ticks() const {
@@ -101,7 +102,7 @@ private:
         }
     }
 
-    void draw_legend(const ColourScale& scale) {
+    void draw_legend(const ColourScale& scale, const std::string& remark) {
         const int top = map_bottom_ + px(74);
         const int height = px(18);
         const int baseline = top + px(14);
@@ -111,50 +112,59 @@ private:
 
         std::string heading = options_.quantity;
         if (!options_.unit.empty()) heading += (heading.empty() ? "" : ", in ") + options_.unit;
-        const Text note = label(scale.known ? "log scale, fitted to this scan" : "");
+        const Text note = label(scale.known ? remark : "");
         const Text head(heading, px(heading_em), width + px(160) - note.width());
         head.draw(canvas_, left_, top - px(11));
         note.draw(canvas_, left_ + head.width() + (heading.empty() ? 0 : 2 * gap), top - px(11), Align::left,
                   ink::faint_text);
 
-        const Text low_end = label(options_.high_is_thin ? "dense" : "thin");
-        const Text high_end = label(options_.high_is_thin ? "thin" : "dense");
-        const int left = left_ + low_end.width() + gap;
+        const Text low_end = label(scale.diverging ? "" : options_.high_is_thin ? "dense" : "thin");
+        const Text high_end = label(scale.diverging ? "" : options_.high_is_thin ? "thin" : "dense");
+        const int left = left_ + (scale.diverging ? px(24) : low_end.width() + gap);
         low_end.draw(canvas_, left_, baseline);
         high_end.draw(canvas_, left + width + gap, baseline);
         for (int x = 0; x < width; ++x) {
-            const double position = (x + 0.5) / width;
-            canvas_.fill(left + x, top, 1, height,
-                         ink::of_ramp(options_.high_is_thin ? 1 - position : position));
+            const double between = std::lerp(scale.low, scale.high, (x + 0.5) / width);
+            const double level = scale.diverging ? scale.level(static_cast<float>(between)) : between;
+            canvas_.fill(left + x, top, 1, height, scale.ink(level, options_.high_is_thin));
         }
         if (scale.known) draw_legend_ticks(scale, left, top + height, width);
 
         const int swatch = left + width + gap + high_end.width() + px(22);
-        canvas_.fill(swatch, top, height, height, ink::empty_map);
-        label("no points").draw(canvas_, swatch + height + gap, baseline);
+        const int thickness = frame_.is_slice ? px(3) : height;
+        canvas_.fill(swatch, top + (height - thickness) / 2, height, thickness, ink::empty_map);
+        label(frame_.is_slice ? "zero" : "no points").draw(canvas_, swatch + height + gap, baseline);
+    }
+
+    [[nodiscard]] Text end_label(const char* beyond, double value) const {
+        if (value == 0) return label("0");
+        return label((frame_.is_slice ? "" : beyond) + std::string(value < 0 ? "-" : "") +
+                     value_label(std::abs(value)));
     }
 
     /// The values at which the scale is clipped stand at its ends, and round ones where there is room.
     void draw_legend_ticks(const ColourScale& scale, int left, int top, int width) {
-        const double low = std::exp2(scale.low);
-        const double high = std::exp2(scale.high);
+        const double low = scale.diverging ? scale.low : std::exp2(scale.low);
+        const double high = scale.diverging ? scale.high : std::exp2(scale.high);
         const auto mark = [&](int x, const Text& text) {
             canvas_.fill(left + x, top, px(1), px(tick_length), ink::text);
             text.draw(canvas_, left + x, top + px(tick_length + 17), Align::centre);
         };
         const int last = width - px(1);
-        const Text low_end = label("≤ " + value_label(low));
-        const Text high_end = label("≥ " + value_label(high));
+        const Text low_end = end_label("≤ ", low);
+        const Text high_end = end_label("≥ ", high);
         mark(0, low_end);
         mark(last, high_end);
 
         const int gap = px(14);
         const auto spaced = [&](int room) {
-            return logarithmic_ticks(low, high, std::exp2((scale.high - scale.low) * room / width));
+            const double step = (scale.high - scale.low) * room / width;
+            return scale.diverging ? linear_ticks(low, high, round_step(step))
+                                   : logarithmic_ticks(low, high, std::exp2(step));
         };
         for (const Tick& tick : spaced(std::max(px(44), widest(spaced(px(44))) + gap))) {
-            const int x = whole(scale.position(std::log2(tick.value)) * last);
-            const Text text = label(tick.label);
+            const int x = whole(scale.position(scale.diverging ? tick.value : std::log2(tick.value)) * last);
+            const Text text = label(tick.value == 0 ? "0" : tick.label);
             const int room = std::min(x - low_end.width() / 2, last - x - high_end.width() / 2);
             if (room >= text.width() / 2 + gap) mark(x, text);
         }
@@ -189,8 +199,8 @@ private:
 }  // namespace
 
 Page draw_page(const Frame& frame, const ColourScale& scale, const PictureOptions& options,
-               const std::string& caption) {
-    return PagePainter(frame, options).paint(scale, caption);
+               const std::string& caption, const std::string& remark) {
+    return PagePainter(frame, options).paint(scale, caption, remark);
 }
 
 }  // namespace pointcl::survey

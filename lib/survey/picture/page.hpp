@@ -17,7 +17,8 @@ struct Page {
     int map_top = 0;
 };
 
+/// The remark stands beside the legend's heading.
 Page draw_page(const Frame& frame, const ColourScale& scale, const PictureOptions& options,
-               const std::string& caption);
+               const std::string& caption, const std::string& remark);
 
 }  // namespace pointcl::survey

@@ -52,12 +52,6 @@ struct Picture::Impl {
     std::uint64_t skipped = 0;
     double nearest = INFINITY;  // of a panorama's points; it gives away a wrong position of the scanner
 
-    /// Zero and infinity have no logarithm to average, so they count as the scale's ends.
-    [[nodiscard]] float logarithm(float value) const {
-        if (value <= 0) return static_cast<float>(scale.low);
-        return std::isinf(value) ? static_cast<float>(scale.high) : std::log2(value);
-    }
-
     [[nodiscard]] std::string caption() const {
         std::string text = describe(frame.view, points_label(drawn));
         if (std::isfinite(nearest))
@@ -74,8 +68,9 @@ Picture::Picture(const PointView& sample, std::span<const float> values, const P
     check_counts(sample, values);
     const View view{options.projection, options.units.scale, options.scanner.value_or(Vector3{})};
     const Frame frame = fit_frame(sample, view, static_cast<int>(options.size));
-    impl_ = std::make_unique<Impl>(
-        Impl{options, frame, fit_colour_scale(frame, sample, values), empty_pixels(frame)});
+    const ColourScale scale =
+        options.diverging ? fit_diverging_scale(values) : fit_colour_scale(frame, sample, values);
+    impl_ = std::make_unique<Impl>(Impl{options, frame, scale, empty_pixels(frame)});
 }
 
 Picture::Picture(Picture&&) noexcept = default;
@@ -90,8 +85,8 @@ void Picture::add(const PointView& points, std::span<const float> values) {
         if (!is_valid(point) || std::isnan(values[row])) {
             ++picture.skipped;
         } else if (const std::optional<Spot> spot = picture.frame.spot_of(point)) {
-            const float logarithm = picture.logarithm(values[row]);
-            std::visit([&](auto& pixels) { pixels.add(*spot, logarithm); }, picture.pixels);
+            const float level = picture.scale.level(values[row]);
+            std::visit([&](auto& pixels) { pixels.add(*spot, level); }, picture.pixels);
             ++picture.drawn;
             if (const View& view = picture.frame.view; view.is_panorama())
                 picture.nearest = std::min(picture.nearest, vectors::length(view.ray_to(point)));
@@ -102,12 +97,14 @@ void Picture::add(const PointView& points, std::span<const float> values) {
 }
 
 void Picture::write(const std::filesystem::path& path) const {
-    Page page = draw_page(impl_->frame, impl_->scale, impl_->options, impl_->caption());
+    const char* remark =
+        impl_->scale.diverging ? "scale fitted to this scan" : "log scale, fitted to this scan";
+    Page page = draw_page(impl_->frame, impl_->scale, impl_->options, impl_->caption(), remark);
     const Canvas map = std::visit(
         [&](const auto& pixels) { return pixels.colours(impl_->scale, impl_->options.high_is_thin); },
         impl_->pixels);
     draw_dots(page.canvas, page.map_left, page.map_top, map, impl_->frame.view.is_panorama());
-    page.canvas.write_png(path, impl_->options.palette);
+    page.canvas.write_png(path, colours_of_inks(impl_->options));
 }
 
 void write_picture(const std::filesystem::path& path, const PointView& points, std::span<const float> values,

@@ -13,12 +13,12 @@ constexpr std::size_t band_rows = 64;
 
 /// The weighted sum of some pixels' means.
 struct Blend {
-    float logarithms = 0;
+    float levels = 0;
     float weight = 0;
 
     void add(const Blend& other, int offset) {
         const auto share = static_cast<float>(reach + 1 - std::abs(offset));
-        logarithms += share * other.logarithms;
+        levels += share * other.levels;
         weight += share * other.weight;
     }
 };
@@ -31,7 +31,7 @@ struct Blend {
 Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
     Canvas canvas(width_, height_, ink::empty_map);
     parallel_for(height_, band_rows, [&](std::size_t first_row, std::size_t end_row) {
-        const auto sum_at = [&](int x, int y) -> const LogarithmSum& {
+        const auto sum_at = [&](int x, int y) -> const LevelSum& {
             return sums_[static_cast<std::size_t>(y) * width_ + x];
         };
         std::vector<Blend> columns;
@@ -39,7 +39,7 @@ Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
             columns.assign(width_, {});
             for (int row = std::max(y - reach, 0); row <= std::min(y + reach, height_ - 1); ++row) {
                 for (int x = 0; x < width_; ++x) {
-                    const LogarithmSum& sum = sum_at(x, row);
+                    const LevelSum& sum = sum_at(x, row);
                     if (sum.points > 0) columns[x].add({sum.mean(), 1}, row - y);
                 }
             }
@@ -50,7 +50,7 @@ Canvas PixelMeans::colours(const ColourScale& scale, bool high_is_thin) const {
                      ++column) {
                     blend.add(columns[column], column - x);
                 }
-                canvas.at(x, y) = scale.ink(blend.logarithms / blend.weight, high_is_thin);
+                canvas.at(x, y) = scale.ink(blend.levels / blend.weight, high_is_thin);
             }
         }
     });

@@ -157,7 +157,7 @@ private:
         const std::size_t batch_rows = catalog_.batch_rows();
         std::uint64_t done = 0;
         const auto write_rows = [&](Cloud& batch, std::size_t rows) {
-            if (rows != std::min<std::uint64_t>(batch_rows, input.points - done)) changed(input);
+            if (rows != std::min<std::uint64_t>(batch_rows, input.points - done)) input.fail_as_changed();
             Columns fields =
                 presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
             if (run_.operation.revise) run_.operation.revise(run_, batch.points(), fields);
@@ -165,7 +165,7 @@ private:
             if (picture)
                 run_.monitor.timed("picture",
                                    [&] { picture->add(batch.points(), fields.back().as<float>()); });
-            write_batch(run_, batch, std::move(fields), joined, own);
+            write_batch(run_, batch, std::move(fields), {&own, &joined});
             done += rows;
             run_.monitor.advance(rows);
         };
@@ -173,17 +173,13 @@ private:
             Batches(input, run_.read_options(run_.needs_fields())).for_each(batch_rows, [&](Cloud& batch) {
                 write_rows(batch, batch.size());
             });
-            if (done != input.points) changed(input);
+            if (done != input.points) input.fail_as_changed();
         }
         for (Cloud none; done < input.points;)
             write_rows(none, std::min<std::uint64_t>(batch_rows, input.points - done));
         own.commit();
         write_stamp(run_, input, group.reach, inputs_in_);
         run_.count(input);
-    }
-
-    [[noreturn]] static void changed(const Input& input) {
-        throw BadInput(Error(ErrorCode::io, input.path.string() + ": the file changed while it was in use"));
     }
 
     Run& run_;

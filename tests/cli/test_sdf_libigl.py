@@ -1,0 +1,50 @@
+"""`pointcl sdf` against libigl, on real meshes."""
+
+import igl
+import numpy as np
+import pytest
+from program import DATA, needs_data, report
+from solids import samples_of
+
+pytestmark = needs_data
+MESHES = sorted((DATA / "meshes").glob("*.*"))
+
+
+def read_mesh(path):
+    """libigl reads no OFF with comments or glued counts."""
+    if path.suffix != ".off":
+        return igl.read_triangle_mesh(path)
+    lines = [line.partition("#")[0].replace("OFF", "").split() for line in path.read_text().splitlines()]
+    (vertices, faces, *_), *rows = filter(None, lines)
+    polygons = [row[1 : 1 + int(row[0])] for row in rows[int(vertices) :][: int(faces)]]
+    fans = [[corners[0], *corners[i : i + 2]] for corners in polygons for i in range(1, len(corners) - 1)]
+    return np.array([row[:3] for row in rows[: int(vertices)]], float), np.array(fans, np.int64)
+
+
+@pytest.mark.parametrize("path", MESHES, ids=lambda path: path.name)
+def test_distances_and_signs(path):
+    vertices, faces = read_mesh(path)
+    low, high = vertices[faces].min(axis=(0, 1)), vertices[faces].max(axis=(0, 1))
+    tolerance = 1e-5 * np.linalg.norm(high - low)
+    found = report("sdf", path, "--grid", 11, "-o", "grid.npy")
+    random = np.random.default_rng(1)
+    weights = random.dirichlet([1, 1, 1], 500)[..., None]
+    near = (weights * vertices[random.choice(faces, 500)]).sum(axis=1)
+    near += random.normal(0, 300 * tolerance, near.shape)
+    np.save("near.npy", near)
+    report("sdf", path, "--points", "near.npy", "-o", "points.npy")
+
+    samples = np.vstack([samples_of(found["grid"]).reshape(-1, 3), near])
+    values = np.concatenate([np.load("grid.npy").ravel(), np.load("points.npy")])
+    expected = np.sqrt(igl.point_mesh_squared_distance(samples, vertices, faces)[0])
+    assert np.abs(np.abs(values) - expected).max() < tolerance
+
+    (facts,) = found["meshes"]
+    assert facts["triangles"] == len(faces)
+    if facts["flipped_triangles"] or facts["inside_out"]:
+        return  # libigl takes the faces as they are
+    winding = igl.winding_number(vertices, faces, samples)
+    clear = expected > tolerance
+    if not facts["closed"]:
+        clear &= (np.abs(winding - 0.5) > 0.05) & (samples >= low).all(axis=1) & (samples <= high).all(axis=1)
+    assert np.array_equal(values[clear] < 0, winding[clear] > 0.5)
