@@ -20,7 +20,7 @@ PUBLIC_HEADERS = {
     "spatial": "align density distance index knn morton normals outliers points radius thin",
     "sdf": "pointcl sdf surface",
     "io": "io mesh_file pose_file",
-    "survey": "coverage picture simulate survey watch",
+    "survey": "coverage picture sdf_job simulate survey watch",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
 PUBLIC = ROOT / "lib" / "include" / "pointcl"
