@@ -61,6 +61,7 @@ void add_meshes(CLI::App& command, SdfJobOptions& options) {
             ->required()
             ->expected(-1)
             ->allow_extra_args()
+            ->take_all()
             ->type_name("FILE");
     const CLI::Option* poses =
         command
@@ -132,7 +133,9 @@ void add_further_results(CLI::App& command, SdfJobOptions& options) {
                 options.sdf.*result.is_asked = true;
                 if (value != "true") options.*result.file = value;  // CLI11's value for a bare flag
             })
-            ->group("Further results, as fields of the outputs and in any .npy file named after the flag");
+            ->group(
+                "Further results (fields of the outputs; with a name, as in --gradients G.npy, also that "
+                "file)");
     }
 }
 

@@ -104,7 +104,7 @@ def test_absurd_grids(samples):
 def tints(path):
     """Where a picture is blue, orange and dark, above its legend."""
     red, green, blue = np.asarray(Image.open(path).convert("RGB")).astype(int)[:-110].transpose(2, 0, 1)
-    assert not ((red > 150) & (green < 100)).any()  # red means thin
+    assert not ((red > 150) & (2 * green < red)).any()  # red means thin
     return blue > red + 12, red > blue + 12, (red == 30) & (green == 33) & (blue == 39)
 
 

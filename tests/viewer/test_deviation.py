@@ -1,5 +1,6 @@
 """A page of signed distances."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def test_colours_run_both_ways_from_zero_and_a_tolerance_isolates(show):
     assert np.array_equal(low | level | high, drawn(picture))
     assert middle(low)[0] < middle(level)[0] < middle(high)[0]
     assert viewer["#colour-by option"].first.text_content() == "Signed distance (behind < 0), m"
-    assert "thin" not in viewer["#colour"].inner_text().lower()
+    assert not re.search(r"\b(thin|dense)", viewer["#colour"].inner_text().lower())
 
     viewer.type("#threshold-value", "0.01")
     assert viewer["#threshold-count"].text_content().startswith("600 of the 800 points")

@@ -11,7 +11,7 @@ Progress Monitor::progress() {
     return [this](std::string_view stage, double fraction) {
         const std::scoped_lock lock(mutex_);
         if (expected_ > 0) {
-            stage = expected_stage_;
+            stage = stage_;
             fraction = std::min(1.0, static_cast<double>(done_) / static_cast<double>(expected_));
         }
         if (!stopped_ && job_.progress) stopped_ = !job_.progress(stage, fraction);
@@ -28,7 +28,7 @@ io::Warn Monitor::warn() {
 
 void Monitor::expect(std::uint64_t work, const char* stage) {
     const std::scoped_lock lock(mutex_);
-    expected_stage_ = stage;
+    stage_ = stage;
     expected_ = work;
     done_ = 0;
 }
@@ -36,8 +36,9 @@ void Monitor::expect(std::uint64_t work, const char* stage) {
 void Monitor::advance(std::uint64_t work) {
     std::unique_lock lock(mutex_);
     done_ += work;
+    const char* stage = stage_;
     lock.unlock();
-    report(progress(), "tiles", 0);
+    report(progress(), stage, 0);
 }
 
 void Monitor::book(const StageTime& time) {

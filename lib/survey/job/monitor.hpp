@@ -20,6 +20,7 @@ public:
     [[nodiscard]] io::Warn warn();
 
     /// From now on progress is the share of `work` that `advance` has counted, under this stage's name.
+    /// With 0, readers, writers and contexts report their own.
     void expect(std::uint64_t work, const char* stage = "tiles");
     /// Throws if the job has stopped.
     void advance(std::uint64_t work = 0);
@@ -51,7 +52,7 @@ private:
     std::mutex mutex_;
     std::set<std::string> warnings_;
     std::vector<StageTime> timings_;
-    const char* expected_stage_ = "";
+    const char* stage_ = "tiles";
     std::uint64_t expected_ = 0;
     std::uint64_t done_ = 0;
     bool stopped_ = false;

@@ -100,6 +100,7 @@ SdfReport sample_grid(Run& run, const GridShape& shape, const SdfJobOptions& opt
     summing.wait();
     summary.fill(run.report);
     if (!picture_paths(run.job).empty()) draw_slices(run, meshes.scene, grid, options);
+    run.monitor.expect(0, "write");
     point_files.commit();
     array_files.commit();
     return {
