@@ -6,21 +6,12 @@ import igl
 import numpy as np
 import pytest
 from program import DATA, needs_data, report
-from solids import samples_of
+from solids import samples_of, write_obj
 
 pytestmark = needs_data
-# That file is one bent pentagon, whose surface depends on how a reader cuts it.
-MESHES = sorted(path for path in (DATA / "meshes").glob("*.*") if path.name != "trimesh_polygonfaces.obj")
-
-
-def triangles_of(corners, xyz):
-    """A concave quad is cut along the diagonal that lies inside it."""
-    if len(corners) == 3:
-        return [corners]
-    a, b, c, d = corners
-    if np.cross(xyz[b] - xyz[a], xyz[c] - xyz[a]) @ np.cross(xyz[c] - xyz[a], xyz[d] - xyz[a]) < 0:
-        a, b, c, d = b, c, d, a
-    return [[a, b, c], [a, c, d]]
+MESHES = sorted((DATA / "meshes").glob("*.*"))
+# The surface of a bent polygon depends on how a reader cuts it, so both sides get these as triangles.
+WITH_BENT_POLYGONS = {"trimesh_polygonfaces.obj", "trimesh_suzanne.ply"}
 
 
 def read_mesh(path):
@@ -33,12 +24,15 @@ def read_mesh(path):
     (vertices, faces, *_), *rows = filter(None, lines)
     xyz = np.array([row[:3] for row in rows[: int(vertices)]], float)
     polygons = [list(map(int, row[1 : 1 + int(row[0])])) for row in rows[len(xyz) :][: int(faces)]]
-    return xyz, np.array([triangle for corners in polygons for triangle in triangles_of(corners, xyz)])
+    fans = [[corners[0], *corners[i : i + 2]] for corners in polygons for i in range(1, len(corners) - 1)]
+    return xyz, np.array(fans)
 
 
 @pytest.mark.parametrize("path", MESHES, ids=lambda path: path.name)
 def test_distances_and_signs(path):
     vertices, faces = read_mesh(path)
+    if path.name in WITH_BENT_POLYGONS:
+        path = write_obj("triangles.obj", vertices, faces)
     low, high = vertices[faces].min(axis=(0, 1)), vertices[faces].max(axis=(0, 1))
     tolerance = 1e-5 * np.linalg.norm(high - low)
     found = report("sdf", path, "--grid", 11, "-o", "grid.npy")
