@@ -11,15 +11,16 @@ constexpr const char* value_outputs =
     "A point file with the new field, an .html page, a .png map, or the bare values as .npy";
 
 void add_simulate(CLI::App& app, Arguments& arguments) {
-    using pointcl::survey::Scene;
+    using pointcl::survey::SimulatedScene;
     CLI::App& command = add_command(app, arguments, simulate_command, "simulate",
                                     "Make a scan with a simulated laser scanner");
     add_path(command, "-o,--output", arguments.job.outputs, "The point file to write")->required();
     auto& options = arguments.simulate;
-    add_choice(
-        command, "--scene", options.scene,
-        {{"terrestrial", Scene::terrestrial}, {"airborne", Scene::airborne}, {"street", Scene::street}},
-        "What is scanned, and how");
+    add_choice(command, "--scene", options.scene,
+               {{"terrestrial", SimulatedScene::terrestrial},
+                {"airborne", SimulatedScene::airborne},
+                {"street", SimulatedScene::street}},
+               "What is scanned, and how");
     command.add_option("--points", options.points, "How many")->check(not_negative())->capture_default_str();
     command.add_option("--seed", options.seed, "Picks the scene's details and the noise")
         ->capture_default_str();

@@ -14,7 +14,7 @@ Samples samples_of(const Grid& grid) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (!(low[axis] <= high[axis] && low[axis] > -1e30 && high[axis] < 1e30))
             fail(ErrorCode::invalid_argument,
-                 "a grid's bounds must be finite and ascend, not go from {} to {}", low, high);
+                 "a grid's bounds must ascend and lie within 1e30 of zero, not go from {} to {}", low, high);
         count *= static_cast<double>(grid.shape[axis]);
     }
     constexpr std::size_t longest_axis = 1 << 24;  // floats count that far

@@ -30,8 +30,9 @@ bool needs_describing(const SdfOptions& options) {
 /// Returns the scene's context.
 const Context& check_query(const Scene& scene, const SdfOptions& options) {
     if (scene.empty()) fail(ErrorCode::invalid_argument, "signed_distance: the scene has no mesh");
-    if (!(static_cast<float>(options.band) > 0))
-        fail(ErrorCode::invalid_argument, "signed_distance: the band must be above 0, not {}", options.band);
+    if (!(options.band >= 1e-30))
+        fail(ErrorCode::invalid_argument, "signed_distance: the band must be at least 1e-30, not {}",
+             options.band);
     if (sdf::is_vertex_method(options.method) && needs_describing(options)) {
         fail(ErrorCode::invalid_argument,
              "signed_distance: the vertex methods give no gradients, closest points or triangles");

@@ -30,7 +30,7 @@ Scan moved(const PointView& points, const Pose& pose = {}) {
     return scan;
 }
 
-Scan simulated(survey::Scene scene, std::uint64_t points) {
+Scan simulated(survey::SimulatedScene scene, std::uint64_t points) {
     return moved(survey::simulate({.scene = scene, .points = points}).points(), {.translation = projected});
 }
 
@@ -140,23 +140,23 @@ Vector3 hills(double u, double v) {
 }  // namespace
 
 TEST_CASE("align: simulated scans in projected coordinates return from a known offset") {
-    const auto [car, road] = two_parts(simulated(survey::Scene::street, 200'000), 0.4);
+    const auto [car, road] = two_parts(simulated(survey::SimulatedScene::street, 200'000), 0.4);
     check_return("street", car, road, offset(car), 0.003);
-    const auto [east, west] = two_parts(simulated(survey::Scene::airborne, 300'000), 0.4);
+    const auto [east, west] = two_parts(simulated(survey::SimulatedScene::airborne, 300'000), 0.4);
     const double overlap = check_return("airborne", east, west, offset(east), 0.03).overlap;
     CHECK(std::abs(overlap - 0.4 / 0.7) < 0.07);
 }
 
 TEST_CASE("align: densities may differ either way") {
-    const Scan dense = simulated(survey::Scene::terrestrial, 300'000);
-    const Scan thin = simulated(survey::Scene::terrestrial, 20'000);
+    const Scan dense = simulated(survey::SimulatedScene::terrestrial, 300'000);
+    const Scan thin = simulated(survey::SimulatedScene::terrestrial, 20'000);
     check_return("dense on thin", dense, thin, offset(dense), 0.005);
     check_return("thin on dense", thin, dense, offset(thin), 0.005);
 }
 
 TEST_CASE("align: outliers, invalid points and far strays do not disturb it") {
-    const Scan clean = simulated(survey::Scene::terrestrial, 150'000);
-    Scan target = simulated(survey::Scene::terrestrial, 140'000);
+    const Scan clean = simulated(survey::SimulatedScene::terrestrial, 150'000);
+    Scan target = simulated(survey::SimulatedScene::terrestrial, 140'000);
     Scan source = clean;
     std::mt19937 random(1);
     std::uniform_real_distribution<double> within(-60, 60);

@@ -13,7 +13,7 @@ using namespace pointcl::survey;
 
 namespace {
 
-constexpr std::array scenes{Scene::terrestrial, Scene::airborne, Scene::street};
+constexpr std::array scenes{SimulatedScene::terrestrial, SimulatedScene::airborne, SimulatedScene::street};
 constexpr double tripod_height = 1.8;
 
 template <class T>
@@ -54,7 +54,7 @@ bool returns_are_consistent(const Cloud& cloud) {
 }  // namespace
 
 TEST_CASE("a scan has exactly the points asked for, within its bounds") {
-    for (const Scene scene : scenes) {
+    for (const SimulatedScene scene : scenes) {
         for (const std::uint64_t points : {0, 1, 2, 3, 7, 100, 1999, 2048, 30'011, 140'000}) {
             INFO(static_cast<int>(scene), ": ", points);
             Simulator simulator({.scene = scene, .points = points, .seed = points, .range_noise = 100});
@@ -76,7 +76,7 @@ TEST_CASE("a scan has exactly the points asked for, within its bounds") {
 }
 
 TEST_CASE("the seed alone decides the points, not the batch size") {
-    for (const Scene scene : scenes) {
+    for (const SimulatedScene scene : scenes) {
         const SimulateOptions options{.scene = scene, .points = 200'000, .seed = 9};
         Simulator simulator(options);
         Cloud joined = simulator.read(1);
@@ -88,7 +88,7 @@ TEST_CASE("the seed alone decides the points, not the batch size") {
 }
 
 TEST_CASE("a small scan still covers the whole scene") {
-    const Cloud air = simulate({.scene = Scene::airborne, .points = 300});
+    const Cloud air = simulate({.scene = SimulatedScene::airborne, .points = 300});
     std::set<std::pair<double, double>> hectares;
     for (std::size_t row = 0; row < air.size(); ++row) {
         hectares.emplace(std::floor(air.points()[row][0] / 100),
@@ -166,7 +166,7 @@ TEST_CASE("the farmhouse casts a shadow") {
 }
 
 TEST_CASE("flight lines overlap, and only foliage gives further returns") {
-    const Cloud cloud = simulate({.scene = Scene::airborne, .points = 150'000});
+    const Cloud cloud = simulate({.scene = SimulatedScene::airborne, .points = 150'000});
     const auto source = field<std::uint16_t>(cloud, "point_source_id");
     const auto number = field<std::uint8_t>(cloud, "return_number");
     std::map<int, std::set<int>> lines_at_y;
@@ -190,7 +190,7 @@ TEST_CASE("flight lines overlap, and only foliage gives further returns") {
 }
 
 TEST_CASE("a street frame has 64 beams, and each class is where it belongs") {
-    const Cloud cloud = simulate({.scene = Scene::street, .points = 120'000, .range_noise = 0});
+    const Cloud cloud = simulate({.scene = SimulatedScene::street, .points = 120'000, .range_noise = 0});
     const auto label = labels(cloud);
     CHECK(std::set<int>(label.begin(), label.end()) == std::set{2, 5, 6, 11, 64, 65, 66, 67});
     std::set<long> elevations;
@@ -205,7 +205,8 @@ TEST_CASE("a street frame has 64 beams, and each class is where it belongs") {
     });
     CHECK(misplaced == 0);
     CHECK(elevations.size() == 64);
-    CHECK(std::ranges::max(field<std::uint16_t>(simulate({Scene::street, 360'000}), "point_source_id")) == 3);
+    CHECK(std::ranges::max(
+              field<std::uint16_t>(simulate({SimulatedScene::street, 360'000}), "point_source_id")) == 3);
 }
 
 TEST_CASE("bad options of a simulation are refused") {
@@ -215,6 +216,6 @@ TEST_CASE("bad options of a simulation are refused") {
     refused({.points = UINT64_MAX}, "18446744073709551615");
     refused({.range_noise = -1}, "range_noise");
     refused({.range_noise = std::nan("")}, "range_noise");
-    refused({.scene = static_cast<Scene>(7)}, "scene 7");
+    refused({.scene = static_cast<SimulatedScene>(7)}, "scene 7");
     test::check_error([] { Simulator({.points = 5}).read(0); }, ErrorCode::invalid_argument);
 }

@@ -11,14 +11,14 @@
 /// Simulated laser scans, in metres with z up. Nothing here needs a device.
 namespace pointcl::survey {
 
-enum class Scene {
+enum class SimulatedScene {
     terrestrial,  ///< A tripod scanner in a yard, among buildings, trees and poles.
     airborne,     ///< Overlapping flight lines over a village, a wood and a pond.
     street,       ///< A spinning 64-beam scanner on a car.
 };
 
 struct SimulateOptions {
-    Scene scene = Scene::terrestrial;
+    SimulatedScene scene = SimulatedScene::terrestrial;
     std::uint64_t points = 1'000'000;  ///< Exactly this many, at most 10^10. They cover the whole scene.
     std::uint64_t seed = 1;            ///< Picks the scene's details and the noise.
     double range_noise = 1;            ///< A factor on the scanner's usual noise, from 0 (exact) to 100.

@@ -42,18 +42,18 @@ SimulateOptions checked(const SimulateOptions& options) {
 
 World world_of(const SimulateOptions& options) {
     const Random random = Random(options.seed).fork(world_stream);
-    if (options.scene == Scene::terrestrial) return yard_world(random);
-    if (options.scene == Scene::airborne) return village_world(random);
-    if (options.scene == Scene::street) return street_world(random);
+    if (options.scene == SimulatedScene::terrestrial) return yard_world(random);
+    if (options.scene == SimulatedScene::airborne) return village_world(random);
+    if (options.scene == SimulatedScene::street) return street_world(random);
     fail(ErrorCode::invalid_argument, "simulate: there is no scene {}", static_cast<int>(options.scene));
 }
 
 Scanner scanner_of(const SimulateOptions& options, std::uint64_t pulses) {
     pulses = std::max(pulses, min_pulses);
     const std::uint64_t revolutions = std::max<std::uint64_t>(1, options.points / points_per_revolution);
-    Scanner scanner = options.scene == Scene::terrestrial ? tripod_scanner(pulses)
-                      : options.scene == Scene::airborne  ? airborne_scanner(pulses)
-                                                          : spinning_scanner(pulses, revolutions);
+    Scanner scanner = options.scene == SimulatedScene::terrestrial ? tripod_scanner(pulses)
+                      : options.scene == SimulatedScene::airborne  ? airborne_scanner(pulses)
+                                                                   : spinning_scanner(pulses, revolutions);
     scanner.range_noise *= options.range_noise;
     return scanner;
 }
