@@ -16,14 +16,25 @@ INLINE bool is_beyond(float3 places, float half_side) {
     return all(places > half_side + TOUCH) || all(places < -half_side - TOUCH);
 }
 
-INLINE bool passes_through(const Facet facet, const Vectors* corners) {
+// At a T-junction an edge runs through a corner of a triangle, and is no fault.
+INLINE bool meets_corner(Vectors from, Vectors to, __global const Corners* other) {
+    const Vectors direction = unit(minus(to, from));
+    bool meets = false;
+    UNROLL for (uint i = 0; i < 9; i += 3) {
+        const Vectors aside = crossed(minus(vectors(other->xyz[i], other->xyz[i + 1], other->xyz[i + 2]), from), direction);
+        meets |= inner(aside, aside) < TOUCH * TOUCH;
+    }
+    return meets;
+}
+
+INLINE bool passes_through(const Facet facet, __global const Corners* its_corners, const Vectors* corners) {
     bool passes = false;
     UNROLL for (uint i = 0; i < 3; ++i) {
         const Vectors from = corners[i], to = corners[(i + 1) % 3];
         const float start = affine(facet.to_z, from), end = affine(facet.to_z, to);
         if (fmin(start, end) >= -TOUCH || fmax(start, end) <= TOUCH) continue;
         const Gap gap = gap_to(facet, plus(from, times(minus(to, from), start / (start - end))));
-        passes |= fabs(gap.past_end) + fabs(gap.outward) < TOUCH / 16;
+        passes |= fabs(gap.past_end) + fabs(gap.outward) < TOUCH / 16 && !meets_corner(from, to, its_corners);
     }
     return passes && facet.apex > TOUCH;
 }
@@ -42,7 +53,8 @@ __kernel void count_crossings(__global const Box* boxes, __global const Facet* f
         const uint node = waiting[--depth];
         for (uint i = 0; i < 4; ++i) {
             if (node & IS_LEAF) {
-                crosses |= passes_through(facets[(node & ~IS_LEAF) + i], corners);
+                const uint other = (node & ~IS_LEAF) + i;
+                crosses |= passes_through(facets[other], all_corners + other, corners);
                 continue;
             }
             const Box box = boxes[4 * (size_t)node + i];

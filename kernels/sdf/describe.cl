@@ -14,8 +14,9 @@ INLINE float3 way_from(const Facet facet, Vectors point) {
 }
 
 // The three rows lead from the mesh's frame to the results'. Slots become the caller's triangles.
-__kernel void describe_nearest(SWEEP_PARAMETERS, __global const Facet* facets, float4 back_x, float4 back_y,
-                               float4 back_z, __global float* gradients, __global float* closest_points) {
+__kernel void describe_nearest(SWEEP_PARAMETERS, __global const Facet* facets, float facing, float4 back_x,
+                               float4 back_y, float4 back_z, __global float* gradients,
+                               __global float* closest_points) {
     const Sweep sweep = SWEEP;
     if (first_tile + get_global_id(0) >= end_tile) return;
     Tile tile = tile_at(&sweep, first_tile + get_global_id(0));
@@ -27,7 +28,8 @@ __kernel void describe_nearest(SWEEP_PARAMETERS, __global const Facet* facets, f
         const Facet facet = facets[slots[row]];
         const float3 way = way_from(facet, packet.at);
         // On the surface the way is all rounding.
-        const float3 rise = dot(way, way) < 1e-12f ? facet.to_z.xyz : normalize(distances[row] < 0 ? -way : way);
+        const float3 rise = dot(way, way) < 1e-12f ? facing * facet.to_z.xyz
+                                                   : normalize(distances[row] < 0 ? -way : way);
         gradient = (float3)(dot(back_x.xyz, rise), dot(back_y.xyz, rise), dot(back_z.xyz, rise));
         const Vectors foot = times(minus(packet.at, vectors(way.x, way.y, way.z)), unit_length);
         closest = (float3)(affine(back_x, foot), affine(back_y, foot), affine(back_z, foot));

@@ -3,10 +3,10 @@
 #include "sdf/climb.cl"
 #include "sdf/winding.cl"
 
-// As SdfSign.
 #define SIGN_SOLID 0
 #define SIGN_SHEET 1
 #define SIGN_NONE 2
+#define SIGN_HOLLOW 3  // the opposite of solid
 
 typedef struct {
     __global const Shadow* shadows;
@@ -30,15 +30,16 @@ INLINE ints is_inside(const Solid* solid, Vectors point, const Trail* last, floa
     const ints in_box = (fabs(point.x) <= solid->half_sides.x) & (fabs(point.y) <= solid->half_sides.y) &
                         (fabs(point.z) <= solid->half_sides.z);
     const bool is_closed = solid->rim_parts == 0, is_sheet = solid->sign == SIGN_SHEET && !is_closed;
-    if (!is_sheet && !any_lane(in_box)) return 0;
+    const ints is_hollow = (ints)solid->sign == SIGN_HOLLOW;
+    if (!is_sheet && !any_lane(in_box)) return is_hollow;
     if (is_closed) {
         const floats safe = last->clearance * 0.999f - 2e-6f;
         if (!any_lane(!((safe > 0) & (squared_step < safe * safe)))) return last->is_inside;
     }
     const floats crossings = crossings_above(solid->shadows, solid->corners, point);
-    if (is_closed) return crossings != 0;  // so a body among others may face either way
+    if (is_closed) return is_hollow ^ (crossings != 0);
     const floats winding = crossings + rim_winding(solid->rim, solid->rim_parts, point);
-    return is_sheet ? winding > 0 : in_box & (winding > 0.5f);
+    return is_sheet ? winding > 0 : is_hollow ^ (in_box & (winding > 0.5f));
 }
 
 __kernel void exact_distances(SWEEP_PARAMETERS, __global const Box* boxes, __global const Facet* facets,
@@ -59,7 +60,7 @@ __kernel void exact_distances(SWEEP_PARAMETERS, __global const Box* boxes, __glo
             floats limit = GREATER(so_far, (floats)0);
             Nearest nearest = {(floats)INFINITY, (ints)-1};
             ints inside = 0;
-            const bool is_done = CLIMB && !any_lane(last.is_inside) &&
+            const bool is_done = CLIMB && sign != SIGN_HOLLOW && !any_lane(last.is_inside) &&
                                  climb_facets(near_facets, (Graph)(near_facets + climbed_nodes), packet.at,
                                               warm_start ? max(last.slots, 0) : (ints)0, limit * to_frame, &nearest);
             if (!is_done) {

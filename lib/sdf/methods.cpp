@@ -13,6 +13,16 @@ namespace {
 
 using namespace vectors;
 
+/// As in kernels/sdf/exact.cl.
+enum class SignRule { solid, sheet, none, hollow };
+
+/// Around a body the winding number is about 0, so its side of 0 says nothing. Behind a body's faces is its
+/// inside, or for a room or a tunnel, whose faces were turned, its outside.
+SignRule sign_rule(const SurfaceParts& parts, SdfSign sign) {
+    if (sign != SdfSign::sheet || !parts.is_body) return static_cast<SignRule>(sign);
+    return parts.facts.inside_out ? SignRule::hollow : SignRule::solid;
+}
+
 /// Launches a kernel of kernels/sdf/staging.cl, with the graph in local memory if it fits.
 void sweep_with_graph(const Sweep& sweep, std::string_view file, std::string_view name, bool climbs,
                       const Graph& graph, bool warm_start, std::vector<KernelArgument> arguments) {
@@ -68,19 +78,19 @@ void measure(const Sweep& sweep, const SdfOptions& options) {
     sweep_with_graph(sweep, "sdf/exact.cl", "exact_distances", climbs, climbs ? parts.facet_graph : Graph{},
                      options.warm_start,
                      {parts.boxes, parts.facets, parts.shadows, parts.corners, parts.rim,
-                      parts.rim.bytes() / sizeof(RimPart), narrowed(half_sides, 0), options.sign,
-                      static_cast<float>(warm_steps * parts.triangle_size)});
+                      parts.rim.bytes() / sizeof(RimPart), narrowed(half_sides, 0),
+                      sign_rule(parts, options.sign), static_cast<float>(warm_steps * parts.triangle_size)});
 }
 
-void describe(const Sweep& sweep, const Vector3& origin) {
+void describe(const Sweep& sweep, SdfSign sign, const Vector3& origin) {
     const SurfaceParts& parts = parts_of(sweep.object.surface);
     const Pose& pose = sweep.object.pose;
     const Vector3 centre = pose.apply(parts.mesh.centre) - origin;
-    sweep.one_by_one(
-        sweep.runtime.kernel({"sdf/describe.cl"}, "describe_nearest"),
-        {parts.facets, narrowed(pose.rotation[0], centre[0]), narrowed(pose.rotation[1], centre[1]),
-         narrowed(pose.rotation[2], centre[2]), sweep.results.buffer(Results::gradients),
-         sweep.results.buffer(Results::closest_points)});
+    sweep.one_by_one(sweep.runtime.kernel({"sdf/describe.cl"}, "describe_nearest"),
+                     {parts.facets, sign_rule(parts, sign) == SignRule::hollow ? -1.0F : 1.0F,
+                      narrowed(pose.rotation[0], centre[0]), narrowed(pose.rotation[1], centre[1]),
+                      narrowed(pose.rotation[2], centre[2]), sweep.results.buffer(Results::gradients),
+                      sweep.results.buffer(Results::closest_points)});
 }
 
 }  // namespace pointcl::sdf

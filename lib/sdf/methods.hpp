@@ -19,6 +19,6 @@ void prepare(Runtime& runtime, const Surface& surface, SdfMethod method);
 void measure(const Sweep& sweep, const SdfOptions& options);
 
 /// Fills in the further results where the object is the nearest, once all are measured.
-void describe(const Sweep& sweep, const Vector3& origin);
+void describe(const Sweep& sweep, SdfSign sign, const Vector3& origin);
 
 }  // namespace pointcl::sdf

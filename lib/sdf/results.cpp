@@ -73,9 +73,17 @@ Results::Results(Context context, const Samples& samples, const SdfOptions& opti
             fail(ErrorCode::unsupported, "a layer of the grid {} has more than 2^28 samples", shape_);
         runtime.require_memory(layer_size_ * all_bytes, fmt::format("distances of shape {}", shape_));
     }
-    for (std::size_t column = 0; column < columns; ++column) {
-        if (piece_layers_ < samples.size[0] && wanted_[column])
-            spilled_[column] = allocate_host_memory(samples.count() * bytes[column]);
+    // One block, so that results beyond the host's memory are refused before any work.
+    std::size_t spilled_bytes = 0;
+    for (std::size_t column = 0; column < columns; ++column)
+        spilled_bytes += wanted_[column] ? bytes[column] : 0;
+    const auto block =
+        allocate_host_memory(piece_layers_ < samples.size[0] ? samples.count() * spilled_bytes : 0);
+    for (std::size_t column = 0, offset = 0; column < columns; ++column) {
+        if (block && wanted_[column]) {
+            spilled_[column] = {block, block.get() + offset};
+            offset += samples.count() * bytes[column];
+        }
         buffers_[column] = runtime.allocate(piece_layers_ * layer_size_ * bytes[column]);
     }
 }

@@ -81,7 +81,7 @@ SignedDistances query(const Context& context, const Scene& scene, const sdf::Sam
             for (std::size_t number = 0; number < scene.size(); ++number)
                 sdf::measure(sweep(number, share), options);
             for (std::size_t number = 0; number < scene.size() && needs_describing(options); ++number)
-                sdf::describe(sweep(number, 0), origin);
+                sdf::describe(sweep(number, 0), options.sign, origin);
             results.keep(first, layers);
         }
         return results.finish(origin);

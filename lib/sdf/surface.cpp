@@ -52,6 +52,7 @@ Surface::Surface(const Context& context, const PointView& vertices, std::span<co
         parts->facts = topology.facts;
         parts->facts.convex = sdf::is_convex(parts->mesh, topology, tree);
         parts->triangle_size = std::sqrt(topology.area / static_cast<double>(triangles.size()));
+        parts->is_body = topology.is_body;
         parts->boxes = runtime.upload(tree.boxes);
         parts->facets = upload_facets(runtime, parts->mesh, tree.order);
         parts->shadows = runtime.upload(tree.shadows);

@@ -12,6 +12,7 @@ struct Surface::Impl {
     sdf::JoinedMesh mesh;
     std::vector<std::int32_t> order;  ///< The triangle in each slot.
     double triangle_size = 0;         ///< The root of their mean area, in the mesh's frame.
+    bool is_body = false;
     Buffer boxes, facets, shadows, corners, rim;
     /// Made on first use, inside a stage.
     mutable sdf::Graph vertex_graph, facet_graph;

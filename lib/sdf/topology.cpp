@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/vectors.hpp"
+#include "sdf/bodies.hpp"
 #include "sdf/lists.hpp"
 
 namespace pointcl::sdf {
@@ -128,18 +129,6 @@ std::vector<Loop> rim_loops(std::size_t vertices, Edges& edges, const std::vecto
     return loops;
 }
 
-/// A valley or a bowl has a negative volume too, so the holes must be small.
-bool is_inside_out(const JoinedMesh& mesh, const Topology& topology) {
-    double holes = 0;
-    for (const Loop& loop : topology.rim) {
-        const Vector3& start = mesh.vertices[loop[0]];
-        for (std::size_t i = 2; i < loop.size(); ++i)
-            holes += length(cross(mesh.vertices[loop[i - 1]] - start, mesh.vertices[loop[i]] - start)) / 2;
-    }
-    // Lids on the holes could change the volume by a third of their area.
-    return holes < 0.1 * topology.area && topology.volume < -holes / 3 - 1e-12;
-}
-
 }  // namespace
 
 Topology orient_and_inspect(JoinedMesh& mesh) {
@@ -155,15 +144,8 @@ Topology orient_and_inspect(JoinedMesh& mesh) {
         Triangle& triangle = mesh.triangles[row];
         if (turned[row]) std::swap(triangle[1], triangle[2]), ++facts.flipped_triangles;
         facts.degenerate_triangles += mesh.is_degenerate(row);
-        topology.area += length(mesh.area(row));
-        topology.volume += dot(mesh.area(row), mesh.vertices[triangle[0]]) / 3;
     }
-    facts.inside_out = is_inside_out(mesh, topology);
-    if (facts.inside_out) {
-        for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
-        for (Loop& loop : topology.rim) std::ranges::reverse(loop);
-        topology.volume = -topology.volume;
-    }
+    face_outward(mesh, topology);
     return topology;
 }
 

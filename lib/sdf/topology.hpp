@@ -15,6 +15,7 @@ struct Topology {
     std::vector<Loop> rim;
     double area = 0;
     double volume = 0;
+    bool is_body = false;  ///< It has a volume, and small holes if any.
 };
 
 /// Turns the triangles that face the wrong way, and describes the mesh.

@@ -79,6 +79,38 @@ TEST_CASE("a body with a hole can be inside out, but not a valley") {
     CHECK(!surface_of(mesh).facts().inside_out);
 }
 
+TEST_CASE("a mirrored body among others is turned, and so is its cavity") {
+    const reference::Mesh hollow = cube().add(cube(), {-0.5, 0.5, 0.5}, {0.75, 0.25, 0.25});
+    const reference::Mesh scrap{{{9, 9, 9}, {9, 9.1, 9}, {9, 9, 9.1}}, {{0, 1, 2}}};
+    const Surface surface = surface_of(cube().add(hollow, {-1, 1, 1}, {1.875, 0, 0}).add(scrap));
+    CHECK(std::tuple(surface.facts().flipped_triangles, surface.facts().inside_out) == std::tuple(24, false));
+    const auto values = distances_at(surface, {{0.9375, 0.5, 0.5}, {1.375, 0.5, 0.5}, {1.75, 0.5, 0.5}});
+    CHECK(values[0] == doctest::Approx(-0.0625));  // where the two overlap
+    CHECK(values[1] == doctest::Approx(0.25));
+    CHECK(values[2] == doctest::Approx(-0.125));
+}
+
+TEST_CASE("as a sheet, a tunnel or a room is negative in its walls") {
+    for (const double length : {2, 100}) {
+        for (const bool has_ends : {false, true}) {
+            reference::Mesh tunnel = reference::Mesh().add(reference::cylinder(32), {-1, 1, length});
+            std::erase_if(tunnel.triangles,
+                          [&](const Triangle& triangle) { return !has_ends && triangle[0] < 2; });
+            const reference::Cloud points{{0, 0, length / 2}, {1.5, 0, length / 2}};
+            for (const SdfMethod method : {SdfMethod::tree, has_ends ? SdfMethod::convex : SdfMethod::tree}) {
+                const auto values = distances_at(surface_of(tunnel), points, {method, SdfSign::sheet});
+                CHECK(values[0] > 0.99);
+                CHECK(values[1] == doctest::Approx(-0.5));
+            }
+        }
+    }
+    const reference::Cloud on_floor{{-0.3, 0.6, 0}};
+    const Surface room = surface_of(reference::Mesh().add(cube(), {-1, 1, 1}));
+    CHECK(signed_distance(room, PointView(on_floor), {.sign = SdfSign::sheet, .gradients = true})
+              .gradients()
+              .download<float>()[2] == 1);
+}
+
 TEST_CASE("only convex meshes are called convex") {
     CHECK(surface_of(reference::icosphere(4)).facts().convex);
     CHECK(surface_of(reference::cylinder(100)).facts().convex);
@@ -98,6 +130,9 @@ TEST_CASE("triangles that cross others are counted" * doctest::test_suite("small
     CHECK(crossing(cube().add({{{0.3, 0.6, 1}, {0.3, 0.7, 2}, {0.2, 0.6, 2}}, {{0, 1, 2}}})) ==
           0);  // it only touches
     CHECK(crossing(cube().add({{{0.3, 0.6, 0.5}, {0.3, 0.7, 2}, {0.2, 0.6, 2}}, {{0, 1, 2}}})) == 1);
+    // A T-junction: an edge runs through the corner of a triangle.
+    CHECK(crossing({{{0, 0, -1}, {0, 0, 1}, {-1, 0, 0}, {0, 0, 0}, {1, 1, 0}, {1, -1, 0}},
+                    {{0, 1, 2}, {3, 4, 5}}}) == 0);
     CHECK(crossing(cube().add(cube(), {1, 1, 1}, {0.5, 0.5, 0.5})) >= 6);
 }
 

@@ -40,7 +40,7 @@ enum class SdfMethod {
 
 enum class SdfSign {
     solid,  ///< Negative inside: in the mesh's box, where the generalised winding number is above 1/2.
-    sheet,  ///< For open surfaces such as terrain. Negative behind: where that number is above 0.
+    sheet,  ///< For open surfaces such as terrain. Negative behind the triangles.
     none,
 };
 

@@ -25,7 +25,7 @@ struct MeshFacts {
     std::size_t non_manifold_edges = 0;    ///< With more than two.
     std::size_t degenerate_triangles = 0;  ///< Without area.
     std::size_t duplicate_triangles = 0;   ///< On the vertices of an earlier one, facing either way.
-    std::size_t flipped_triangles = 0;     ///< They faced against their neighbours, and were turned.
+    std::size_t flipped_triangles = 0;     ///< They or their whole body faced inward, and were turned.
     bool inside_out = false;               ///< The whole mesh faced inward, and was turned.
 };
 
