@@ -308,3 +308,36 @@ def test_a_mobile_scan_finds_its_place_on_an_airborne_base():
     np.savetxt(SITE / "MLS_Clip.pose", turn(2, given.mean(axis=0), [0.6, -0.5, 0.3]))
     assert once(*options, "offset.las")["scans"][1]["icp"]["shift"] > 0.5
     assert np.abs(laspy.read("offset.las").xyz - given).max() < 0.1
+
+
+def test_a_run_without_points_leaves_an_earlier_output_alone():
+    write_las("kept.las", ground(100, 1))
+    before = Path("kept.las").read_bytes()
+    result = once("-o", "kept.las")
+    assert result["outputs"] == [] and "nothing is written" in result["warnings"][0]
+    (SITE / "bad.las").write_bytes(b"not a scan" * 100)
+    assert "bad.las" in refusal("watch", SITE, "--once", "-o", "kept.las")
+    assert Path("kept.las").read_bytes() == before
+
+
+def test_an_earlier_output_is_left_out_with_a_warning():
+    write_las(SITE / "a.las", ground(100, 1))
+    for _ in range(2):
+        assert once("-o", SITE / "merged.las")["warnings"] == []
+    result = once()
+    assert len(result["scans"]) == 1 and "merged.las: left out" in result["warnings"][0]
+
+
+def test_a_deleted_state_comes_back_with_its_lock(watch):
+    server = watch()
+    shutil.rmtree(STATE.parent)
+    write_las(SITE / "a.las", ground(100, 1))
+    server.scan("a.las")
+    assert json.loads(STATE.read_text())["scans"] == [{"name": "a.las"}]
+    assert "another pointcl" in refusal("watch", SITE, "--once")
+
+
+def test_regions_keep_their_ids(watch):
+    features = [region("a", (0, 0, 5, 5), spacing=1) | {"id": name} for name in ("x", 7)]
+    (SITE / "regions.geojson").write_text(collection(*features))
+    assert [feature["id"] for feature in watch().get("/state")["regions"]["features"]] == ["x", 7]

@@ -51,6 +51,14 @@ Intake::Intake(const Job& job, const WatchOptions& options, Roster& roster, Ledg
         if (is_inside) ledger.add_output(path);
     }
     ledger.save();
+    for (const Path& path : folder_.scans()) {
+        const auto is_it = [&](const Path& output) { return place_of(output) == place_of(path); };
+        if (!job.warn || !ledger.is_output(path) || std::ranges::any_of(job.outputs, is_it) ||
+            bases.contains(place_of(path)))
+            continue;
+        job.warn(path.string() +
+                 ": left out, since that name was an output earlier; rename it if it is a scan");
+    }
 }
 
 void Intake::enrol(const Path& path, bool is_base) {

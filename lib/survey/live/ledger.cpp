@@ -44,11 +44,17 @@ int open_lock(const Path& home) {
          error ? error.message() : std::generic_category().message(errno));
 }
 
+std::unique_ptr<Descriptor> take_lock(const Path& home) {
+    auto lock = std::make_unique<Descriptor>(open_lock(home));
+    if (::flock(lock->get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        fail(ErrorCode::io, "{}: another pointcl is watching this folder; stop it first",
+             home.parent_path().string());
+    return lock;
+}
+
 }  // namespace
 
-Ledger::Ledger(const Path& folder) : home_(folder / ".pointcl"), lock_(open_lock(home_)) {
-    if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        fail(ErrorCode::io, "{}: another pointcl is watching this folder; stop it first", folder.string());
+Ledger::Ledger(const Path& folder) : home_(folder / ".pointcl"), lock_(take_lock(home_)) {
     try {
         load();
     } catch (const Json::exception& error) {
@@ -93,6 +99,10 @@ void Ledger::save() {
     std::string text =
         Json{{"format", format}, {"version", version}, {"scans", scans}, {"outputs", outputs_}}.dump(1) +
         "\n";
+    if (!FileStamp::of(home_ / "lock").exists()) {  // someone tidied the folder
+        lock_ = take_lock(home_);
+        saved_.clear();
+    }
     if (text == saved_) return;
     write_text(home_ / file_name, text);
     saved_ = std::move(text);

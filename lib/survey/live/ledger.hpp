@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include <pointcl/pose.hpp>
@@ -44,7 +45,7 @@ private:
     void load();
 
     Path home_;
-    Descriptor lock_;
+    std::unique_ptr<Descriptor> lock_;
     std::vector<Entry> entries_;
     std::set<std::string> outputs_;
     std::string saved_;

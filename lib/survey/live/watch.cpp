@@ -114,6 +114,14 @@ private:
     }
 
     void write(const RegionStore::Current& regions) {
+        // What an earlier run wrote is worth more than an empty file.
+        const auto exists = [](const Path& path) { return FileStamp::of(path).exists(); };
+        if (written_.empty() && std::ranges::none_of(roster_.scans, &Scan::points) &&
+            std::ranges::any_of(job_.outputs, exists)) {
+            if (options_.once) warn("no scan has points, so nothing is written");
+            is_written_ = true;
+            return;
+        }
         // A scan that lands meanwhile goes first.
         auto next_look = Clock::now() + 100ms;
         const Progress progress = [&](std::string_view stage, double fraction) {
@@ -153,7 +161,7 @@ private:
                       .description = presenter_.density().label,
                       .unit = presenter_.density().unit,
                       .metres = roster_.units().metres,
-                      .outputs = written_,
+                      .outputs = is_written_ ? written_ : std::vector<Path>{},
                       .devices = {context_.device().name()},
                       .tiles = {0},
                       .timings = context_.timings()};

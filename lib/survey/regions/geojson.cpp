@@ -56,6 +56,7 @@ std::string regions_json(const std::vector<Region>& regions, const Crs& crs) {
         if (region.upright) properties["upright"] = *region.upright;
         properties.update(OrderedJson::parse(region.other_properties));
         features.push_back(feature(region.polygons, std::move(properties)));
+        if (!region.id.empty()) features.back()["id"] = OrderedJson::parse(region.id);
     }
     return feature_collection(std::move(features), crs);
 }

@@ -125,6 +125,7 @@ Region region_of(const Json& item, std::size_t number) {
     try {
         const bool is_feature = member(item, "type") == "Feature" || item.contains("geometry");
         read_properties(member(item, "properties"), region);
+        if (const Json& id = member(item, "id"); id.is_string() || id.is_number()) region.id = id.dump();
         region.polygons = polygons_of(is_feature ? member(item, "geometry") : item);
     } catch (const Error& error) {
         refuse("feature {} ({:.60}): {}", number, region.name, error.what());

@@ -24,6 +24,7 @@ struct Region {
     double z_max = std::numeric_limits<double>::infinity();
     std::optional<bool> upright;
     std::string other_properties = "{}";  ///< JSON that is kept for its owner.
+    std::string id;                       ///< The feature's, as JSON; empty without one.
 };
 
 struct RegionFile {
