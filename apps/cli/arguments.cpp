@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "options.hpp"
+#include "sdf_arguments.hpp"
 
 namespace cli {
 namespace {
@@ -10,15 +11,16 @@ constexpr const char* value_outputs =
     "A point file with the new field, an .html page, a .png map, or the bare values as .npy";
 
 void add_simulate(CLI::App& app, Arguments& arguments) {
-    using pointcl::survey::Scene;
+    using pointcl::survey::SimulatedScene;
     CLI::App& command = add_command(app, arguments, simulate_command, "simulate",
                                     "Make a scan with a simulated laser scanner");
     add_path(command, "-o,--output", arguments.job.outputs, "The point file to write")->required();
     auto& options = arguments.simulate;
-    add_choice(
-        command, "--scene", options.scene,
-        {{"terrestrial", Scene::terrestrial}, {"airborne", Scene::airborne}, {"street", Scene::street}},
-        "What is scanned, and how");
+    add_choice(command, "--scene", options.scene,
+               {{"terrestrial", SimulatedScene::terrestrial},
+                {"airborne", SimulatedScene::airborne},
+                {"street", SimulatedScene::street}},
+               "What is scanned, and how");
     command.add_option("--points", options.points, "How many")->check(not_negative())->capture_default_str();
     command.add_option("--seed", options.seed, "Picks the scene's details and the noise")
         ->capture_default_str();
@@ -227,6 +229,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_normals(app, arguments);
     add_outliers(app, arguments);
     add_distance(app, arguments);
+    add_sdf(app, arguments);
     add_thin(app, arguments);
     add_watch(app, arguments);
 
@@ -246,7 +249,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
         .add_flag("--check", arguments.check, "Run every kernel against a reference on the chosen device");
 
     try {
-        app.parse(argc, argv);
+        std::vector<std::string> words = with_optional_values_joined({argv + 1, argv + argc});
+        std::ranges::reverse(words);  // as CLI11 takes them
+        app.parse(words);
         if (arguments.command) return {};
         std::cerr << app.help();
         return 2;

@@ -30,8 +30,9 @@ bool needs_describing(const SdfOptions& options) {
 /// Returns the scene's context.
 const Context& check_query(const Scene& scene, const SdfOptions& options) {
     if (scene.empty()) fail(ErrorCode::invalid_argument, "signed_distance: the scene has no mesh");
-    if (!(static_cast<float>(options.band) > 0))
-        fail(ErrorCode::invalid_argument, "signed_distance: the band must be above 0, not {}", options.band);
+    if (!(options.band >= 1e-30))
+        fail(ErrorCode::invalid_argument, "signed_distance: the band must be at least 1e-30, not {}",
+             options.band);
     if (sdf::is_vertex_method(options.method) && needs_describing(options)) {
         fail(ErrorCode::invalid_argument,
              "signed_distance: the vertex methods give no gradients, closest points or triangles");
@@ -80,7 +81,7 @@ SignedDistances query(const Context& context, const Scene& scene, const sdf::Sam
             for (std::size_t number = 0; number < scene.size(); ++number)
                 sdf::measure(sweep(number, share), options);
             for (std::size_t number = 0; number < scene.size() && needs_describing(options); ++number)
-                sdf::describe(sweep(number, 0), origin);
+                sdf::describe(sweep(number, 0), options.sign, origin);
             results.keep(first, layers);
         }
         return results.finish(origin);
