@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/boxes.hpp"
 #include "core/vectors.hpp"
 
 namespace pointcl::sdf {
@@ -11,7 +12,7 @@ namespace {
 using namespace vectors;
 
 struct Body {
-    Box box{{2, 2, 2}, {-2, -2, -2}};
+    Box box = no_box;
     double area = 0;
     double holes = 0;   ///< The area of lids on them.
     double volume = 0;  ///< With those lids.
@@ -22,10 +23,7 @@ struct Body {
         return holes < 0.1 * area && std::abs(volume) > 0.1 * holes * std::sqrt(holes) + 1e-15;
     }
 
-    [[nodiscard]] bool surrounds(const Body& other) const {
-        return std::ranges::equal(box.min, other.box.min, std::less_equal()) &&
-               std::ranges::equal(box.max, other.box.max, std::greater_equal());
-    }
+    [[nodiscard]] bool is_inverted() const { return encloses() && volume < 0; }
 };
 
 /// For each vertex, the number of its connected part.
@@ -50,13 +48,8 @@ std::vector<std::int32_t> number_parts(const Mesh& mesh) {
 std::vector<Body> measure_bodies(const JoinedMesh& mesh, const std::vector<Loop>& rim,
                                  const std::vector<std::int32_t>& parts) {
     std::vector<Body> bodies(std::ranges::max(parts) + 1);
-    for (std::size_t vertex = 0; vertex < parts.size(); ++vertex) {
-        Box& box = bodies[parts[vertex]].box;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            box.min[axis] = std::min(box.min[axis], mesh.vertices[vertex][axis]);
-            box.max[axis] = std::max(box.max[axis], mesh.vertices[vertex][axis]);
-        }
-    }
+    for (std::size_t vertex = 0; vertex < parts.size(); ++vertex)
+        grow(bodies[parts[vertex]].box, mesh.vertices[vertex]);
     const auto add = [&](std::int32_t a, std::int32_t b, std::int32_t c, double Body::*total) {
         Body& body = bodies[parts[a]];
         const Vector3& corner = mesh.vertices[a];
@@ -82,8 +75,8 @@ void mark_inverted(std::vector<Body>& bodies) {
     std::vector<const Body*> outermost;
     for (Body* body : by_size) {
         const auto outer =
-            std::ranges::find_if(outermost, [&](const Body* other) { return other->surrounds(*body); });
-        body->turns = outer == outermost.end() ? body->encloses() && body->volume < 0 : (*outer)->turns;
+            std::ranges::find_if(outermost, [&](const Body* other) { return holds(other->box, body->box); });
+        body->turns = outer == outermost.end() ? body->is_inverted() : (*outer)->turns;
         if (outer == outermost.end() && body->encloses() && outermost.size() < most_outermost)
             outermost.push_back(body);
     }
@@ -94,8 +87,7 @@ void mark_inverted(std::vector<Body>& bodies) {
 void face_outward(JoinedMesh& mesh, Topology& topology) {
     const std::vector<std::int32_t> parts = number_parts(mesh);
     std::vector<Body> bodies = measure_bodies(mesh, topology.rim, parts);
-    const auto is_inverted = [](const Body& body) { return body.encloses() && body.volume < 0; };
-    if (std::ranges::any_of(bodies, is_inverted)) mark_inverted(bodies);
+    if (std::ranges::any_of(bodies, &Body::is_inverted)) mark_inverted(bodies);
 
     Body whole;
     for (const Body& body : bodies) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/boxes.hpp"
 #include "core/vectors.hpp"
 
 namespace pointcl::sdf {
@@ -20,10 +21,7 @@ struct Lid {
     double unsigned_area = 0;
 
     void add(const Lid& other) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            box.min[axis] = std::min(box.min[axis], other.box.min[axis]);
-            box.max[axis] = std::max(box.max[axis], other.box.max[axis]);
-        }
+        grow(box, other.box);
         area = area + other.area;
         unsigned_area += other.unsigned_area;
     }
@@ -37,13 +35,8 @@ public:
 
     Lid add_loops(std::span<const Loop*> loops) {
         if (loops.size() == 1) return add_stretch(*loops[0], 0, loops[0]->size());
-        const auto start_of = [&](const Loop* loop) { return mesh_.vertices[loop->front()]; };
-        Lid starts{{start_of(loops[0]), start_of(loops[0])}};
-        for (const Loop* loop : loops) starts.add({{start_of(loop), start_of(loop)}});
-        const Vector3 sides = starts.box.max - starts.box.min;
-        const auto axis = std::ranges::max_element(sides) - sides.begin();
+        halve(loops, [&](const Loop* loop) { return mesh_.vertices[loop->front()]; });
         const auto middle = loops.begin() + std::ssize(loops) / 2;
-        std::ranges::nth_element(loops, middle, {}, [&](const Loop* loop) { return start_of(loop)[axis]; });
 
         const std::size_t own = parts.size();
         parts.emplace_back();
@@ -58,7 +51,7 @@ private:
         const std::size_t own = parts.size(), middle = (begin + end) / 2;
         parts.push_back({.from = narrowed(from), .to = narrowed(to), .has_chord = from != to});
         Lid lid{{from, from}};
-        lid.add({{to, to}});
+        grow(lid.box, to);
         if (end - begin > 1) {
             const Vector3 area = 0.5 * cross(mesh_.vertices[loop[middle]] - from, to - from);
             lid.add({lid.box, area, length(area)});

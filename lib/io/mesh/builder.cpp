@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/boxes.hpp"
 #include "core/fail.hpp"
 #include "core/vectors.hpp"
 #include "io/mesh/polygon.hpp"
@@ -88,16 +89,8 @@ void Builder::recut_fans() {
 void Builder::warn_of_rounding() const {
     using namespace vectors;
     constexpr double tolerance = 1e-5;  // of the diagonal, as for signed distances
-    Vector3 low = mesh_.vertices.front();
-    Vector3 high = low;
-    double largest = 0;
-    for (const Vector3& vertex : mesh_.vertices) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            low[axis] = std::min(low[axis], vertex[axis]);
-            high[axis] = std::max(high[axis], vertex[axis]);
-            largest = std::max(largest, std::abs(vertex[axis]));
-        }
-    }
+    const auto [low, high] = box_around(mesh_.vertices, std::identity());
+    const double largest = std::max(-std::ranges::min(low), std::ranges::max(high));
     if (largest == 0) return;
     const double rounding = std::ldexp(1.0, std::ilogb(largest) - std::numeric_limits<float>::digits);
     const double diagonal = length(high - low);

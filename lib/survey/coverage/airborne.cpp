@@ -120,7 +120,7 @@ double PulseJudge::sweep(Places& places, const std::function<void()>& keep_going
     if (ground_.area == 0) return 0;
     const double side = grid_.side();
     constexpr double cells_per_row = 8;  // about what a row costs, even where it has no ground
-    grid_.require_room_for(ground_.area / side / side + cells_per_row * survey::side(ground_.box, 1) / side);
+    grid_.require_room_for(ground_.area / side / side + cells_per_row * pointcl::side(ground_.box, 1) / side);
     const auto cells_at = [&](std::int64_t y, double cell) {
         return cells_in(ground_.cut_at((static_cast<double>(y) + 0.5) * cell), y, 0, cell);
     };

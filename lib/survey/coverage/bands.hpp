@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/boxes.hpp"
 #include "survey/coverage/cell_set.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 

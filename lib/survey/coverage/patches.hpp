@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
+#include "core/boxes.hpp"
 #include "survey/coverage/places.hpp"
 #include "survey/coverage/plan_cells.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 

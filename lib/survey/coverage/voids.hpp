@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/boxes.hpp"
 #include "survey/coverage/places.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 

@@ -1,7 +1,7 @@
 #include "survey/job/precision.hpp"
 
+#include "core/boxes.hpp"
 #include "survey/picture/sample.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/boxes.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/precision.hpp"
 #include "survey/job/stamp.hpp"
 #include "survey/job/summary.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

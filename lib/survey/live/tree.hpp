@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "survey/tiling/boxes.hpp"
+#include "core/boxes.hpp"
 
 /// The points of all scans in one tree. It is cut at multiples of powers of two, so its shape depends on the
 /// points and not on their order, and it never needs balancing.

@@ -3,8 +3,8 @@
 #include <bit>
 #include <numeric>
 
+#include "core/boxes.hpp"
 #include "core/parallel.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

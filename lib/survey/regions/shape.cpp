@@ -1,8 +1,8 @@
 #include "survey/regions/shape.hpp"
 
+#include "core/boxes.hpp"
 #include "core/fail.hpp"
 #include "io/file_name.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -75,7 +75,7 @@ void RegionShape::for_each_crossing(double y, const Use& use) const {
 }
 
 bool RegionShape::holds(const Vector3& point) const {
-    if (!survey::holds(box_, point)) return false;
+    if (!pointcl::holds(box_, point)) return false;
     bool inside = false;
     for_each_crossing(point[1], [&](double x) { inside ^= x <= point[0]; });
     return inside;

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "core/boxes.hpp"
 #include "core/fail.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

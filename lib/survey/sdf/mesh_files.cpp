@@ -3,11 +3,11 @@
 #include <pointcl/mesh_file.hpp>
 #include <pointcl/pose_file.hpp>
 
+#include "core/boxes.hpp"
 #include "core/fail.hpp"
 #include "core/vectors.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/sdf/mesh_warnings.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/boxes.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/summary.hpp"
 #include "survey/picture/slice.hpp"
 #include "survey/sdf/results.hpp"
 #include "survey/sdf/samples.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "core/boxes.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/summary.hpp"
 #include "survey/sdf/results.hpp"
 #include "survey/sdf/samples.hpp"
 #include "survey/sdf/scan.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/boxes.hpp"
 #include "survey/job/input.hpp"
-#include "survey/tiling/boxes.hpp"
 
 namespace pointcl::survey {
 

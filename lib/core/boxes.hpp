@@ -4,11 +4,12 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include <pointcl/cloud.hpp>
 
 /// Boxes hold their faces. One whose min exceeds its max is empty.
-namespace pointcl::survey {
+namespace pointcl {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr Box no_box{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};
@@ -111,4 +112,4 @@ std::size_t halve(std::span<Item> items, const Position& position) {
     return axis;
 }
 
-}  // namespace pointcl::survey
+}  // namespace pointcl
