@@ -12,6 +12,13 @@
 // Farther away, in the mesh's frame, a step could gain less than that.
 #define FARTHEST_CLIMB 8.0f
 
+// `which` is not empty.
+INLINE int value_in_first(uint which, ints values) {
+    int lanes[LANES];
+    store_lanes(values, lanes);
+    return lanes[31 - clz(which & -which)];
+}
+
 // Each ring is tried on all lanes, since their ways mostly coincide. Nothing beyond `limit` is of interest.
 // Returns whether every lane has its answer.
 INLINE bool climb_facets(MESH_SPACE const Facet* facets, Graph rings, Vectors point, ints start, floats limit,

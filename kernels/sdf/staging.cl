@@ -25,10 +25,3 @@ INLINE MESH_SPACE const float4* stage(__global const float4* mesh, uint size, __
 // A mesh to climb is its nodes, and then a graph: where each node's neighbours start and end in that same
 // array, followed by the neighbours.
 typedef MESH_SPACE const uint* Graph;
-
-// `which` is not empty.
-INLINE int value_in_first(uint which, ints values) {
-    int lanes[LANES];
-    store_lanes(values, lanes);
-    return lanes[31 - clz(which & -which)];
-}

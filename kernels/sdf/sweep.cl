@@ -6,7 +6,7 @@
 #include "common/vectors.cl"
 #include "spatial/layout.cl"
 
-// Here a box need only bound its triangles within rounding, and fusing saves a third of the work.
+// Here a box need only bound its triangles within rounding, so multiplies and adds may fuse.
 #pragma OPENCL FP_CONTRACT ON
 
 #define SWEEP_PARAMETERS                                                                                      \

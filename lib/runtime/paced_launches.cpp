@@ -18,6 +18,7 @@ void paced_launches(Runtime& runtime, std::size_t count, Pace pace,
         const std::size_t end = std::min(count, begin + length);
         const auto start = std::chrono::steady_clock::now();
         launch(begin, end);
+        if (count <= pace.step) break;  // waiting for each of many small jobs would take most of their time
         runtime.finish();
         const double growth = std::min(fastest_growth, target / (std::chrono::steady_clock::now() - start));
         const auto wanted = static_cast<std::size_t>(growth * static_cast<double>(length));

@@ -16,7 +16,8 @@ struct Pace {
 };
 
 /// Calls launch(begin, end) for pieces of [0, count), sized by the clock to take some tens of milliseconds.
-/// That keeps display watchdogs quiet, and lets progress and cancelling through.
+/// That keeps display watchdogs quiet, and lets progress and cancelling through. A lone piece is not waited
+/// for.
 void paced_launches(Runtime& runtime, std::size_t count, Pace pace,
                     const std::function<void(std::size_t begin, std::size_t end)>& launch);
 

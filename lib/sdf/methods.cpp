@@ -72,8 +72,8 @@ void measure(const Sweep& sweep, const SdfOptions& options) {
                                 options.warm_start, {});
     }
     const bool climbs = options.method == SdfMethod::convex;
-    constexpr double warm_steps =
-        10;  // triangles between packets, up to which one is a good seed for the next
+    // Triangles between packets, up to which one is a good seed for the next.
+    constexpr double warm_steps = 10;
     const Vector3 half_sides = 0.5 / parts.mesh.unit_length * (parts.mesh.box.max - parts.mesh.box.min);
     sweep_with_graph(sweep, "sdf/exact.cl", "exact_distances", climbs, climbs ? parts.facet_graph : Graph{},
                      options.warm_start,

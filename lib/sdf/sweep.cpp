@@ -85,16 +85,12 @@ void launch(const Sweep& sweep, const Kernel& kernel, const Tiling& tiling,
     const std::size_t step = first_groups * sweep.runtime.device().compute_units() * group_tiles;
     // Samples amid a round body cost far more than others, hence a cap as well as the clock.
     const Pace pace{step, 32 * step, sweep.progress_before, sweep.progress_share};
-    const auto launch_piece = [&](std::size_t begin, std::size_t end) {
+    paced_launches(sweep.runtime, tiles, pace, [&](std::size_t begin, std::size_t end) {
         std::vector<KernelArgument> all = common;
         all.insert(all.end(), {begin, end, group_tiles});
         all.insert(all.end(), own.begin(), own.end());
         sweep.runtime.launch(kernel, divide_up(end - begin, group_tiles) * kernel.group, all);
-    };
-    if (tiles > step) return paced_launches(sweep.runtime, tiles, pace, launch_piece);
-    // Waiting for each object would take most of a planner's small query.
-    launch_piece(0, tiles);
-    sweep.runtime.report(sweep.progress_before + sweep.progress_share);
+    });
 }
 
 }  // namespace

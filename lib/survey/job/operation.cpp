@@ -68,6 +68,18 @@ void download(const Array& array, Field& column) {
     visit_type(column.type, [&](auto zero) { array.download(values_of<decltype(zero)>(column)); });
 }
 
+Field component_of(const Field& column, std::size_t component, std::string name) {
+    Field part{std::move(name), column.type, 1,
+               std::vector<std::byte>(column.bytes.size() / column.components), column.description};
+    visit_type(column.type, [&](auto zero) {
+        const auto all = column.as<decltype(zero)>();
+        const auto own = values_of<decltype(zero)>(part);
+        for (std::size_t row = 0; row < own.size(); ++row)
+            own[row] = all[row * column.components + component];
+    });
+    return part;
+}
+
 Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows) {
     Columns part;
     for (const Field& field : fields) {

@@ -107,6 +107,9 @@ inline std::size_t width_of(const Field& field) {
 /// Fills a column with an array of its type.
 void download(const Array& array, Field& column);
 
+/// One component of a column, as a field of its own.
+Field component_of(const Field& column, std::size_t component, std::string name);
+
 /// A copy of some consecutive rows.
 Columns rows_of(const Columns& fields, std::size_t first, std::size_t rows);
 

@@ -102,13 +102,10 @@ Report normals(const Job& job, const NormalOptions& options) {
         return Arrays{found.directions(), found.curvatures()};
     };
     operation.present = [prefix = normal_prefix(job)](const Columns& columns, const Moments&) {
-        const std::span<const float> directions = columns[0].as<float>();
-        std::vector<float> values(columns[0].size());
         Columns fields;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            for (std::size_t row = 0; row < values.size(); ++row) values[row] = directions[3 * row + axis];
-            fields.emplace_back(Field::from(prefix + "xyz"[axis], values)).description = "Surface normal";
-        }
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            fields.emplace_back(component_of(columns[0], axis, prefix + "xyz"[axis])).description =
+                "Surface normal";
         fields.push_back(columns[1]);
         return fields;
     };

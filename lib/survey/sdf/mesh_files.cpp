@@ -81,7 +81,7 @@ void MeshFiles::prepare(Body& body) {
     blaming(body.path, [&] {
         const Surface& surface = body.surface.emplace(
             context, PointView(body.mesh.vertices).scaled(run_.units.scale), body.mesh.triangles);
-        body.report = {surface.facts(), surface.facts().convex ? 0 : count_crossing_triangles(surface)};
+        body.report = {surface.facts(), count_crossing_triangles(surface)};
     });
     body.report.facts.box = body.box;
     for (const std::string& warning : mesh_warnings(body.report, options_.sdf))

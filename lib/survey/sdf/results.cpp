@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "sdf/methods.hpp"
 #include "survey/job/outputs.hpp"
 
 namespace pointcl::survey {
@@ -9,7 +10,7 @@ namespace {
 
 /// A LAS field's description holds 32 bytes, and a page knows these results by it.
 const char* description_of(const SdfOptions& options) {
-    if (is_by_vertices(options)) return "Distance to the mesh's vertices";
+    if (sdf::is_vertex_method(options.method)) return "Distance to the mesh's vertices";
     if (options.sign == SdfSign::none) return "Distance to the mesh";
     return options.sign == SdfSign::sheet ? "Signed distance (behind < 0)" : "Signed distance (inside < 0)";
 }
@@ -26,12 +27,8 @@ void download_closest_points(const SignedDistances& found, const Vector3& scale,
 
 }  // namespace
 
-bool is_by_vertices(const SdfOptions& options) {
-    return options.method == SdfMethod::vertex_naive || options.method == SdfMethod::vertex_climb;
-}
-
 bool has_sign(const SdfOptions& options) {
-    return !is_by_vertices(options) && options.sign != SdfSign::none;
+    return !sdf::is_vertex_method(options.method) && options.sign != SdfSign::none;
 }
 
 Operation sdf_operation(const SdfOptions& options) {
@@ -75,14 +72,8 @@ Columns point_fields(Columns columns) {
             fields.push_back(std::move(column));
             continue;
         }
-        const std::size_t rows = column.size(), width = size_of(column.type);
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            std::vector<std::byte> part(rows * width);
-            for (std::size_t row = 0; row < rows; ++row)
-                std::memcpy(&part[row * width], &column.bytes[(3 * row + axis) * width], width);
-            fields.push_back(
-                {column.name + '_' + "xyz"[axis], column.type, 1, std::move(part), column.description});
-        }
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            fields.push_back(component_of(column, axis, column.name + '_' + "xyz"[axis]));
     }
     return fields;
 }

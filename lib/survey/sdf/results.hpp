@@ -12,7 +12,6 @@ inline constexpr const char* closest_point_name = "closest";
 inline constexpr const char* triangle_name = "triangle";
 inline constexpr const char* object_name = "object";
 
-bool is_by_vertices(const SdfOptions& options);
 bool has_sign(const SdfOptions& options);
 
 Operation sdf_operation(const SdfOptions& options);

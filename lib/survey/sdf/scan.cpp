@@ -22,7 +22,11 @@ Scan::Scan(Run& run, std::size_t room, std::size_t work_bytes) : run_(run), inpu
             input_.points += batch.size();
             input_.extent.add(batch.points());
             // A cloud that grows can reserve twice its size.
-            2 * input_.points* width <= room ? held_.push_back(std::move(batch)) : held_.clear();
+            if (2 * width * input_.points <= room) {
+                held_.push_back(std::move(batch));
+            } else {
+                held_.clear();
+            }
             batch = {};
         } while (batches.add_to(batch, 1) > 0);
     });

@@ -1,6 +1,7 @@
 #include <pointcl/sdf_job.hpp>
 
 #include "core/fail.hpp"
+#include "sdf/methods.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/sdf/results.hpp"
 #include "survey/sdf/samples.hpp"
@@ -28,7 +29,7 @@ void check(const Job& job, const SdfJobOptions& options) {
     require(job.out_dir.empty() && job.only.empty(), "the results go to outputs, not to a folder");
     require(job.devices.size() <= 1, "it runs on one device");
     require(sdf.band > 0, "the band must be above 0");
-    require(!is_by_vertices(sdf) || !(sdf.gradients || sdf.closest_points || sdf.triangles),
+    require(!sdf::is_vertex_method(sdf.method) || !(sdf.gradients || sdf.closest_points || sdf.triangles),
             "the vertex methods give no gradients, closest points or triangles");
     if (options.grid) return check_grid(*options.grid, options, !picture_paths(job).empty());
     require(!options.bounds && !options.slice, "bounds and slices need a grid");
