@@ -74,6 +74,11 @@ def test_faces_that_point_inward_are_turned(faces, fault):
     assert fault in warning and values == approx(box_distance(AROUND, BRICK), abs=1e-5)
 
 
+def test_a_room_as_a_sheet_is_positive_inside_and_gets_no_warning():
+    values, found = measure(AROUND, write_obj("room.obj", CORNERS * BRICK, FACES[:, ::-1]), "--sign", "sheet")
+    assert found["warnings"] == [] and values == approx(-box_distance(AROUND, BRICK), abs=1e-5)
+
+
 def test_a_mesh_that_passes_through_itself():
     write_obj("two.obj", [*CORNERS, *(CORNERS + [0.3, 0.4, 0.55])], [*FACES, *(FACES + 8)])
     values, found = measure([[0.6, 0.7, 0.8]], "two.obj")

@@ -28,7 +28,8 @@ std::vector<std::string> mesh_warnings(const MeshReport& mesh, const SdfOptions&
         "; the sign can be wrong where faces are doubled");
     add(facts.degenerate_triangles, "triangle", " without area", "; the sign is not affected");
     add(facts.flipped_triangles, "triangle", " facing the wrong way", "; turned round for the sign");
-    if (facts.inside_out && has_sign(options))
+    // A tunnel or a room is meant to face inward.
+    if (facts.inside_out && has_sign(options) && options.sign != SdfSign::sheet)
         warnings.emplace_back("the mesh is inside out; turned round, so that what it encloses is negative");
     return warnings;
 }
