@@ -151,7 +151,9 @@ void planner_loop(const Bench& bench, const reference::Mesh& link, const std::st
     const Surface surface(bench.context, PointView(link.vertices), link.triangles);
     const double size = reference::diagonal(link);
     Scene arm(7, {surface});
-    const Points obstacles(bench.context, PointView(scattered("", link, box_around(link, 2), 1000).points));
+    const Case task = scattered(name, link, box_around(link, 2), 1000);
+    const Points obstacles(bench.context, PointView(task.points));
+    Values values;
     const double seconds = bench.race({[&] {
         for (int step = 0; step < steps; ++step) {
             for (double joint = 0; SceneObject & object : arm) {
@@ -159,9 +161,18 @@ void planner_loop(const Bench& bench, const reference::Mesh& link, const std::st
                     Pose::from_quaternion({0, 0.001 * step * joint, 0, 1}, {0, 0, joint * size / 3});
                 ++joint;
             }
-            std::ignore = signed_distance(arm, obstacles, {.gradients = true}).distances().download<float>();
+            values = signed_distance(arm, obstacles, {.gradients = true}).distances().download<float>();
         }
     }})[0];
+    task.require_same(values, [&](std::size_t row) {
+        double least = INFINITY;
+        for (const SceneObject& object : arm) {
+            const Vector3 point = object.pose.inverse().apply(task.points[row]);
+            const double sign = reference::winding_number(link, point) > 0.5 ? -1 : 1;
+            least = std::min(least, sign * reference::surface_distance(link, point));
+        }
+        return least;
+    });
     bench.report({name + ", 7 moving, 1000 gradients", seconds / steps});
 }
 
