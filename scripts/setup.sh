@@ -50,7 +50,7 @@ install_build_dependencies() {
     install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
         libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
-        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev
+        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev libclblast-dev
     if debian_has liblaszip-dev; then
         install_debian liblaszip-dev
     else
@@ -58,5 +58,6 @@ install_build_dependencies() {
     fi
     # The benchmark's peers. Debian 12's nanoflann builds its tree on one core only.
     install_conda "nanoflann >=1.6,<2" share/licenses/nanoflann
+    install_debian libopenblas-dev
     if debian_has libembree-dev; then install_debian libembree-dev; fi
 }

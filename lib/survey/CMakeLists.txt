@@ -20,7 +20,7 @@ add_custom_command(OUTPUT viewer_files.cpp
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../pipelines/*.cpp)
 pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp viewer_files.cpp)
 target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${GEOTIFF_INCLUDE_DIR})
 target_link_libraries(pointcl_survey PUBLIC pointcl::pointcl pointcl::io PRIVATE

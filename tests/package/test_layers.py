@@ -10,15 +10,21 @@ MAY_USE = {
     "primitives": {"core", "runtime"},
     "spatial": {"core", "runtime", "primitives"},
     "sdf": {"core", "runtime", "primitives", "spatial"},
+    "nn": {"core", "runtime", "primitives", "spatial"},
     "io": {"core"},
     "survey": {"core", "runtime", "primitives", "spatial", "sdf", "io"},
+    "pipelines": {"core", "runtime", "primitives", "spatial", "sdf", "nn", "io", "survey"},
+    "umbrella": {"core", "runtime", "primitives", "spatial", "sdf", "nn"},
 }
 PUBLIC_HEADERS = {
     "core": "cloud data_type error export mesh point_view pose progress",
     "runtime": "array context device interop",
-    "primitives": "sort",
-    "spatial": "align density distance index knn morton normals outliers points radius thin",
-    "sdf": "pointcl sdf surface",
+    "primitives": "gemm sort",
+    "spatial": "align batch density distance index knn morton morton_order normals outliers points radius"
+    " sampling thin",
+    "sdf": "sdf surface",
+    "nn": "features model network",
+    "umbrella": "pointcl",
     "io": "io mesh_file pose_file",
     "survey": "coverage picture sdf_job simulate survey watch",
 }
@@ -43,6 +49,7 @@ def test_the_library_is_layered():
         used = LAYER_OF[rest] if first == "pointcl" else "runtime" if first == "CL" else first
         assert used not in MAY_USE or used in MAY_USE[own] | {own}, (path, name)
         assert own == "runtime" or not (first == "CL" or name.endswith("opencl.hpp")), (path, name)
+        assert own == "primitives" or not first.startswith("clblast"), (path, name)
 
 
 def test_public_headers_need_only_the_standard_library():

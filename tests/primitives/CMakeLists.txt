@@ -1,1 +1,2 @@
-pointcl_test(primitives SOURCES sort_test.cpp LIBRARIES pointcl::pointcl)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+pointcl_test(primitives SOURCES ${sources} LIBRARIES pointcl::pointcl pointcl_reference)
