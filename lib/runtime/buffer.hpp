@@ -16,6 +16,7 @@ public:
 
     [[nodiscard]] _cl_mem* native() const { return memory_.get(); }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
+    [[nodiscard]] bool is_shared() const { return memory_.use_count() > 1; }
 
 private:
     std::shared_ptr<_cl_mem> memory_;

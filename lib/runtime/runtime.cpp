@@ -14,6 +14,8 @@
 namespace pointcl {
 namespace {
 
+constexpr std::string_view compile_stage = "compile";
+
 std::string_view tuning_overrides(const ContextOptions& options) {
     const char* variable = std::getenv("POINTCL_TUNING");
     return options.tuning.empty() && variable ? variable : options.tuning.c_str();
@@ -71,6 +73,7 @@ cl_command_queue Runtime::queue() const {
 void Runtime::run_stage(std::string_view name, const std::function<void()>& work) {
     State& state = *state_;
     const std::scoped_lock lock(state.turn);
+    if (!state.stage.empty()) finish();  // what the outer stage has queued is its own time
     const auto start = std::chrono::steady_clock::now();
     const double booked_before = state.booked_seconds;
     const std::string_view outer = std::exchange(state.stage, name);
@@ -104,7 +107,25 @@ std::vector<StageTime> Runtime::timings() const {
 }
 
 void Runtime::report(double fraction) const {
-    pointcl::report(state_->progress, state_->stage, fraction);
+    const State& state = *state_;
+    if (state.step && state.stage != compile_stage) {
+        pointcl::report(state.progress, state.step->first, state.step->second);
+    } else {
+        pointcl::report(state.progress, state.stage, fraction);
+    }
+}
+
+void Runtime::step(double fraction, const std::function<void()>& work) {
+    report(fraction);
+    if (state_->step) return work();
+    state_->step.emplace(state_->stage, fraction);
+    try {
+        work();
+    } catch (...) {
+        state_->step.reset();
+        throw;
+    }
+    state_->step.reset();
 }
 
 Kernel Runtime::kernel(const Program& program, std::string_view name, std::size_t group) {
@@ -116,8 +137,7 @@ Kernel Runtime::kernel(const Program& program, std::string_view name, std::size_
     if (!kernel()) {
         cl::Program& built = state.programs[program_key];
         if (!built()) {
-            finish();
-            stage("compile", [&] {
+            stage(compile_stage, [&] {
                 report(0);
                 built = state.cache.build(program.file, defines);
             });
@@ -155,6 +175,10 @@ void Runtime::launch(const Kernel& kernel, std::size_t items, const std::vector<
 
 void Runtime::finish() {
     check(state_->queue.finish(), "finish its work");
+}
+
+void Runtime::keep(std::shared_ptr<void> thing) {
+    state_->kept.insert(std::move(thing));
 }
 
 }  // namespace pointcl

@@ -50,8 +50,14 @@ public:
 
     /// Reports the progress of the current stage, and throws if the caller cancels.
     void report(double fraction) const;
+    /// Runs one of a stage's many steps. Whatever reports inside it reports that stage and fraction instead.
+    void step(double fraction, const std::function<void()>& work);
 
     Buffer allocate(std::size_t bytes);
+    /// A buffer of at least that size, which is handed out again once it is dropped: fresh memory costs a
+    /// network as much as a small layer does. The runtime keeps little, and lets go of it when memory is
+    /// short.
+    Buffer scratch(std::size_t bytes);
     /// The bytes left in the budget.
     [[nodiscard]] std::size_t free_memory() const;
     [[nodiscard]] std::size_t largest_buffer() const;
@@ -83,6 +89,9 @@ public:
     /// Starts `items` work-items, rounded up to whole groups; none is fine.
     void launch(const Kernel& kernel, std::size_t items, const std::vector<KernelArgument>& arguments);
     void finish();
+
+    /// Holds on to something for as long as the runtime lives.
+    void keep(std::shared_ptr<void> thing);
 
 private:
     void run_stage(std::string_view name, const std::function<void()>& work);

@@ -58,6 +58,9 @@ std::size_t Runtime::peak_memory() const {
 
 void Runtime::require_memory(std::size_t bytes, std::string_view purpose) const {
     if (bytes <= free_memory()) return;
+    const std::scoped_lock lock(state_->turn);
+    state_->scratch.clear();
+    if (bytes <= free_memory()) return;
     const std::size_t needed = *state_->used + bytes;
     fail(ErrorCode::out_of_memory, "{} needs a memory budget of at least {} bytes ({} MiB), and has {} bytes",
          purpose, needed, divide_up(needed, mebibyte), state_->budget);
@@ -82,6 +85,29 @@ Buffer Runtime::allocate(std::size_t bytes) {
     cl_mem native = buffer();
     // The deleter owns the buffer.
     return {{native, [buffer, bytes, used = state_->used](cl_mem) { *used -= bytes; }}, bytes};
+}
+
+Buffer Runtime::scratch(std::size_t bytes) {
+    constexpr std::size_t most_buffers = 64;
+    const std::size_t most_bytes = std::min(state_->budget / 8, 512 * mebibyte);
+    if (bytes == 0 || bytes > most_bytes) return allocate(bytes);
+
+    // The queue runs in order, so a buffer may be reused while its last kernel has yet to run.
+    std::vector<Buffer>& held = state_->scratch;
+    const auto fitting = std::find_if(held.rbegin(), held.rend(), [&](const Buffer& buffer) {
+        return !buffer.is_shared() && buffer.bytes() >= bytes && buffer.bytes() / 2 < bytes;
+    });
+    if (fitting != held.rend()) {
+        std::rotate(held.rbegin(), fitting, fitting + 1);
+        return held.back();
+    }
+    held.push_back(allocate(bytes));
+    std::size_t total = 0;
+    for (const Buffer& buffer : held) total += buffer.bytes();
+    for (; total > most_bytes || held.size() > most_buffers; held.erase(held.begin())) {
+        total -= held.front().bytes();
+    }
+    return held.back();
 }
 
 Buffer Runtime::upload(std::size_t bytes, const std::function<void(std::byte*)>& fill) {

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "runtime/opencl.hpp"
@@ -29,9 +31,13 @@ struct Runtime::State {
     /// Shared with the buffers, which any thread may drop at any time.
     std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>(0);
     std::atomic<std::size_t> peak = 0;
+    std::vector<Buffer> scratch;  ///< The one used last comes last.
+
+    std::set<std::shared_ptr<void>> kept;
 
     std::recursive_mutex turn;
     std::string_view stage;
+    std::optional<std::pair<std::string_view, double>> step;  ///< Its stage and fraction.
     double booked_seconds = 0;
     std::vector<StageTime> timings;
 };
