@@ -1,4 +1,4 @@
-// Orders points along a Hilbert curve. A "stretch" is a range of the order that is sorted within its own
+// Orders points along a curve. A "stretch" is a range of the order that is sorted within its own
 // box: first the whole cloud, and then each cell that was too crowded to order its points.
 
 #include "spatial/grid.cl"
@@ -19,31 +19,9 @@ INLINE uint stretch_of(__global const Stretch* stretches, uint stretch_count, ui
     return first;
 }
 
-// Where `axis` has `bit` set, mirrors the lower bits of `x`; elsewhere swaps the lower bits of the two.
-INLINE void turn(ints* x, ints* axis, int bit) {
-    const ints is_set = (*axis & bit) != 0;
-    const ints swapped = is_set ? (ints)0 : (*x ^ *axis) & (bit - 1);
-    *axis ^= swapped;
-    *x ^= is_set ? (ints)(bit - 1) : swapped;
-}
-
-// Turns a cell into the numbers whose interleaved bits are its place on the curve (Skilling's method).
-INLINE void hilbert(ints* x, ints* y, ints* z, uint bits) {
-    for (int bit = 1 << (bits - 1); bit > 1; bit >>= 1) {
-        *x ^= (*x & bit) != 0 ? (ints)(bit - 1) : (ints)0;
-        turn(x, y, bit);
-        turn(x, z, bit);
-    }
-    *y ^= *x;
-    *z ^= *y;
-    ints parity = *z >> 1;
-    UNROLL for (int shift = 1; shift < 32; shift *= 2) parity ^= parity >> shift;
-    *x ^= parity, *y ^= parity, *z ^= parity;
-}
-
 // A key is the stretch's number above 3 * `bits` bits of curve. Invalid points get the number after the last.
-__kernel void curve_keys(__global const float* points, __global const uint* order, uint has_order,
-                         __global const Stretch* stretches, uint stretch_count, uint count, uint bits,
+__kernel void curve_keys(__global const float* points, __global const uint* order, uint has_order, uint first_row,
+                         __global const Stretch* stretches, uint stretch_count, uint count, uint bits, uint is_hilbert,
                          __global ulong* keys, __global uint* rows) {
     const uint first = get_global_id(0) * LANES;
     if (first >= count) return;
@@ -53,7 +31,7 @@ __kernel void curve_keys(__global const float* points, __global const uint* orde
         const uint item = min(first + lane, count - 1);
         const uint number = stretch_of(stretches, stretch_count, item);
         const Stretch stretch = stretches[number];
-        const uint row = has_order ? order[stretch.position + item - stretch.item] : item;
+        const uint row = has_order ? order[stretch.position + item - stretch.item] : first_row + item;
         const float3 point = load_point(points, row);
         x[lane] = (point.x - stretch.corner_x) * stretch.cells_per_unit;
         y[lane] = (point.y - stretch.corner_y) * stretch.cells_per_unit;
@@ -65,10 +43,10 @@ __kernel void curve_keys(__global const float* points, __global const uint* orde
     ints cell_x = grid_cell(load_lanes(x), 0.0f, 1.0f, last);
     ints cell_y = grid_cell(load_lanes(y), 0.0f, 1.0f, last);
     ints cell_z = grid_cell(load_lanes(z), 0.0f, 1.0f, last);
-    hilbert(&cell_x, &cell_y, &cell_z, bits);
+    follow_curve(&cell_x, &cell_y, &cell_z, bits, is_hilbert);
     int low[LANES], high[LANES];
-    store_lanes(interleave(cell_z, cell_y, cell_x, 0), low);
-    store_lanes(interleave(cell_z, cell_y, cell_x, 10), high);
+    store_lanes(interleave(cell_x, cell_y, cell_z, 0), low);
+    store_lanes(interleave(cell_x, cell_y, cell_z, 10), high);
     FOR_EACH_LANE(lane) {
         keys[min(first + lane, count - 1)] = (ulong)numbers[lane] << 3 * bits | (ulong)high[lane] << 30 | (ulong)low[lane];
     }

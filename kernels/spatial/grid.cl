@@ -22,3 +22,33 @@ INLINE ints spread_bits(ints value) {
 INLINE ints interleave(ints x, ints y, ints z, int shift) {
     return spread_bits(x >> shift) | spread_bits(y >> shift) << 1 | spread_bits(z >> shift) << 2;
 }
+
+// Where `axis` has `bit` set, mirrors the lower bits of `x`; elsewhere swaps the lower bits of the two.
+INLINE void turn(ints* x, ints* axis, int bit) {
+    const ints is_set = (*axis & bit) != 0;
+    const ints swapped = is_set ? (ints)0 : (*x ^ *axis) & (bit - 1);
+    *axis ^= swapped;
+    *x ^= is_set ? (ints)(bit - 1) : swapped;
+}
+
+// Turns a cell into the numbers whose interleaved bits are its place on the curve (Skilling's method).
+INLINE void hilbert(ints* x, ints* y, ints* z, uint bits) {
+    for (int bit = 1 << (bits - 1); bit > 1; bit >>= 1) {
+        *x ^= (*x & bit) != 0 ? (ints)(bit - 1) : (ints)0;
+        turn(x, y, bit);
+        turn(x, z, bit);
+    }
+    *y ^= *x;
+    *z ^= *y;
+    ints parity = *z >> 1;
+    UNROLL for (int shift = 1; shift < 32; shift *= 2) parity ^= parity >> shift;
+    *x ^= parity, *y ^= parity, *z ^= parity;
+}
+
+// Rearranges a cell so that `interleave` gives its place on the Hilbert curve, or else on Morton's.
+INLINE void follow_curve(ints* x, ints* y, ints* z, uint bits, bool is_hilbert) {
+    if (!is_hilbert) return;
+    hilbert(x, y, z, bits);
+    const ints highest = *x;
+    *x = *z, *z = highest;
+}

@@ -54,9 +54,6 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
 
 #else
 
-// Leaves on each side of a self-query's own that are taken unasked, to give the walk tight bounds.
-#define SEED_REACH (1 + CAPACITY / 10)
-
 INLINE void find_nearest(Candidate* list, const Packet* packet, __global const float* leaves, uint valid_points,
                          bool is_self, __global const float* nodes, __global const uint* level_starts, uint levels) {
     Candidate waiting[WAITING_SLOTS];

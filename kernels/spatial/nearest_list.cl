@@ -2,11 +2,12 @@
 // sorting networks, which need no branch and less than half the comparisons of inserting them one by one.
 //
 // CAPACITY: slots in the list.  BATCH: a power of two from 8 up.  WITH_POSITIONS: 0 keeps distances alone.
+// BY_ROWS, if defined: the list holds rows in place of positions, and the lower row wins a tie.
 
 #include "spatial/packet.cl"
 
 // Short lists live in registers, which needs constant subscripts.
-#if CAPACITY <= 32
+#if CAPACITY <= 40
 #define NETWORK_LOOP UNROLL for
 #else
 #define NETWORK_LOOP _Pragma("unroll 1") for
@@ -30,12 +31,16 @@ INLINE Candidate candidate(ints distance, int position) {
     return result;
 }
 
-// On a tie, `low` keeps what it has.
+// On a tie between positions, `low` keeps what it has.
 INLINE void order_two(Candidate* low, Candidate* high) {
     const Candidate a = *low, b = *high;
     low->distance = LESSER(b.distance, a.distance);
     high->distance = GREATER(b.distance, a.distance);
-#if WITH_POSITIONS
+#ifdef BY_ROWS
+    const ints swap = b.distance + (b.position < a.position ? (ints)-1 : (ints)0) < a.distance;
+    low->position = swap ? b.position : a.position;
+    high->position = swap ? a.position : b.position;
+#elif WITH_POSITIONS
     const ints change = low->distance == a.distance ? (ints)0 : a.position ^ b.position;
     low->position = a.position ^ change;
     high->position = b.position ^ change;
@@ -78,20 +83,35 @@ INLINE void start_list(Candidate* list, uint k, ints bound) {
 }
 
 INLINE ints list_bound(const Candidate* list) {
+#ifdef BY_ROWS
+    return LESSER(list[CAPACITY - 1].distance + 1, (ints)FAR);
+#else
     return list[CAPACITY - 1].distance;
+#endif
 }
+
+// Leaves on each side of a self-query's own that are taken unasked, to give the walk tight bounds.
+#define SEED_REACH (1 + CAPACITY / 10)
 
 // A long list is dear to merge into, so candidates that some lane wants wait until they fill a batch.
 #define WAITING_SLOTS (BATCH + LEAF_POINTS)
 
+#ifdef BY_ROWS
+typedef __global const int* Leaf;  // its rows
+#define POSITION_IN(leaf, i) (leaf)[i]
+#else
+typedef uint Leaf;  // its number
+#define POSITION_IN(leaf, i) ((leaf) * LEAF_POINTS + (i))
+#endif
+
 // Offers a leaf's points. `is_last` merges whatever waits.
-INLINE void offer_leaf(Candidate* list, Candidate* waiting, uint* waiting_count, const ints* distances, uint leaf,
+INLINE void offer_leaf(Candidate* list, Candidate* waiting, uint* waiting_count, const ints* distances, Leaf leaf,
                        bool is_last) {
     Candidate batch[BATCH];
 #if BATCH == LEAF_POINTS
     ints nearest = FAR;
     UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) {
-        batch[i] = candidate(distances[i], leaf * LEAF_POINTS + i);
+        batch[i] = candidate(distances[i], POSITION_IN(leaf, i));
         nearest = LESSER(nearest, distances[i]);
     }
     // A leaf that the walk chose is merged unasked: that costs less than a mispredicted branch.
@@ -99,7 +119,7 @@ INLINE void offer_leaf(Candidate* list, Candidate* waiting, uint* waiting_count,
 #else
     uint count = *waiting_count;
     UNROLL for (uint i = 0; i < LEAF_POINTS; ++i) {
-        waiting[count] = candidate(distances[i], leaf * LEAF_POINTS + i);
+        waiting[count] = candidate(distances[i], POSITION_IN(leaf, i));
         count += any_lane(distances[i] < list_bound(list));
     }
     *waiting_count = count;

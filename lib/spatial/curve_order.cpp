@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "primitives/sort.hpp"
-#include "spatial/bounds.hpp"
 
 namespace pointcl {
 namespace {
@@ -24,6 +23,8 @@ struct Round {
     std::vector<Stretch> stretches;
     std::size_t items = 0;
     int bits = 0;  ///< For each axis.
+    Curve curve = Curve::hilbert;
+    std::uint32_t first_row = 0;  ///< Of the first round, whose items are rows.
 };
 
 /// Scans are surfaces, so n points need about sqrt(n) cells an axis; some more bits allow for uneven ones.
@@ -33,14 +34,24 @@ int grid_bits(const std::vector<Range>& ranges) {
     return std::min({static_cast<int>(std::bit_width(largest)) / 2 + 4, room, 20});
 }
 
-Round plan_round(const std::vector<Range>& ranges, const std::vector<Bounds>& bounds, bool is_first) {
-    Round round{.bits = grid_bits(ranges)};
+/// A Morton grid's side is a power of two, as in plant.cl, so that shifted and plain cells are of one size.
+double grid_side(const Bounds& bounds, Curve curve) {
+    if (curve == Curve::hilbert || bounds.side() == 0) return bounds.side();
+    return std::ldexp(2, std::ilogb(bounds.side() / (1 - grid_shift(curve))));
+}
+
+Round plan_round(const std::vector<Range>& ranges, const std::vector<Bounds>& bounds, Curve curve,
+                 bool is_first) {
+    Round round{.bits = grid_bits(ranges), .curve = curve, .first_row = ranges.front().first};
     for (std::size_t i = 0; i < ranges.size(); ++i) {
         // No grid can part points that coincide, or whose gaps square to zero.
         if (!is_first && bounds[i].side() < 1e-30) continue;
-        const double cells_per_unit = std::min<double>(std::ldexp(1 / bounds[i].side(), round.bits), FLT_MAX);
-        round.stretches.push_back({ranges[i].first, static_cast<std::uint32_t>(round.items), bounds[i].low,
-                                   static_cast<float>(cells_per_unit)});
+        const double side = grid_side(bounds[i], curve);
+        const double cells_per_unit = std::min<double>(std::ldexp(1 / side, round.bits), FLT_MAX);
+        std::array<float, 3> corner = bounds[i].low;
+        for (float& coordinate : corner) coordinate -= grid_shift(curve) * static_cast<float>(side);
+        round.stretches.push_back({is_first ? 0 : ranges[i].first, static_cast<std::uint32_t>(round.items),
+                                   corner, static_cast<float>(cells_per_unit)});
         round.items += ranges[i].count;
     }
     return round;
@@ -58,8 +69,8 @@ Buffer sort_round(Runtime& runtime, const Buffer& points, const Round& round, bo
                 .key_bits = 3 * round.bits + std::bit_width(stretch_count - (has_invalid ? 0 : 1))};
     runtime.launch(runtime.kernel(index_program(), "curve_keys"),
                    divide_up(round.items, runtime.tuning().lanes),
-                   {points, order, !is_first, stretches, stretch_count, round.items, round.bits, pairs.keys,
-                    pairs.values});
+                   {points, order, !is_first, round.first_row, stretches, stretch_count, round.items,
+                    round.bits, round.curve == Curve::hilbert, pairs.keys, pairs.values});
     sort_pairs(runtime, pairs);
     if (is_first) {
         order = pairs.values;
@@ -90,15 +101,15 @@ std::vector<Range> crowded_cells(Runtime& runtime, const Round& round, const Buf
 
 }  // namespace
 
-CurveOrder curve_order(Runtime& runtime, const Buffer& points, std::size_t count) {
+CurveOrder curve_order(Runtime& runtime, const Buffer& points, Range rows, Curve curve) {
     CurveOrder order;
     std::vector<Range> ranges;
-    if (count > 0) ranges.push_back({0, static_cast<std::uint32_t>(count)});
+    if (rows.count > 0) ranges.push_back(rows);
     for (bool is_first = true; !ranges.empty(); is_first = false) {
         runtime.report(0);
         const std::vector<Bounds> bounds = find_bounds(runtime, points, order.rows, ranges);
         if (is_first) order.valid = bounds.front().valid;
-        const Round round = plan_round(ranges, bounds, is_first);
+        const Round round = plan_round(ranges, bounds, curve, is_first);
         if (round.items == 0) break;
         const std::size_t valid = is_first ? order.valid : round.items;
         const Buffer keys = sort_round(runtime, points, round, valid < round.items, order.rows);

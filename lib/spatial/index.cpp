@@ -44,7 +44,7 @@ Leaves sort_into_leaves(const Points& points, const Vector3& origin) {
         shift[axis] = static_cast<float>(points.origin()[axis] - origin[axis]);
 
     const Buffer rows = device_buffer(points.offsets());
-    const CurveOrder order = curve_order(runtime, rows, count);
+    const CurveOrder order = curve_order(runtime, rows, {0, static_cast<std::uint32_t>(count)});
     Leaves leaves{allocate_leaves(runtime, count), order.rows, count, order.valid};
     const std::size_t padded = round_up(count, leaf_points);
     runtime.launch(runtime.kernel(index_program(), "fill_leaves"), padded,

@@ -14,21 +14,11 @@ namespace {
 /// Each capacity is a compilation, so the longer lists serve a range of k.
 std::size_t list_capacity(std::size_t k) {
     if (k <= 16) return k;
-    return k <= 32 ? round_up(k, 4) : round_up(k, std::bit_ceil(k) / 4);
+    return k <= 40 ? round_up(k, 4) : round_up(k, std::bit_ceil(k) / 4);
 }
 
 std::size_t batch_size(std::size_t capacity) {
     return capacity <= 16 ? leaf_points : std::max<std::size_t>(16, std::bit_ceil(capacity) / 4);
-}
-
-/// Past these sizes, a driver that cuts loops short would give wrong answers without a word.
-void require_short_loops(const Runtime& runtime, std::size_t points, std::size_t k) {
-    constexpr std::size_t most_points = 2048, most_k = 48;
-    if (!runtime.quirks().cuts_long_loops || (points <= most_points && k <= most_k)) return;
-    fail(ErrorCode::unsupported,
-         "{} cuts long loops short, so it searches at most {} points with k up to {}: "
-         "choose another device",
-         runtime.device().name(), most_points, most_k);
 }
 
 }  // namespace
@@ -86,15 +76,28 @@ Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int 
                               bool with_positions) const {
     require_short_loops(runtime(), tree.leaves.size, k);
     if (reach) *reach = runtime().allocate(queries.size * sizeof(float));
-    const Tuning& tuning = runtime().tuning();
+    const Program program{file, fmt::format("-DWITH_POSITIONS={:d} -DBRUTE={:d}", with_positions,
+                                            method == SearchMethod::brute)};
+    return list_kernel(runtime(), program, name, k);
+}
+
+Kernel list_kernel(Runtime& runtime, Program program, std::string_view name, std::size_t k) {
+    const Tuning& tuning = runtime.tuning();
     const std::size_t capacity = list_capacity(k);
     // CPU drivers keep a whole group's private arrays on one thread's stack.
     const std::size_t group =
         std::clamp<std::size_t>(16384 / (capacity * tuning.lanes), 1, tuning.search_group);
-    const Program program{file,
-                          fmt::format("-DCAPACITY={} -DBATCH={} -DWITH_POSITIONS={:d} -DBRUTE={:d}", capacity,
-                                      batch_size(capacity), with_positions, method == SearchMethod::brute)};
-    return runtime().kernel(program, name, group);
+    program.defines += fmt::format(" -DCAPACITY={} -DBATCH={}", capacity, batch_size(capacity));
+    return runtime.kernel(program, name, group);
+}
+
+void require_short_loops(const Runtime& runtime, std::size_t points, std::size_t k) {
+    constexpr std::size_t most_points = 2048, most_k = 48;
+    if (!runtime.quirks().cuts_long_loops || (points <= most_points && k <= most_k)) return;
+    fail(ErrorCode::unsupported,
+         "{} cuts long loops short, so it searches at most {} points with k up to {}: "
+         "choose another device",
+         runtime.device().name(), most_points, most_k);
 }
 
 void require_valid_k(int k, std::string_view operation) {

@@ -40,6 +40,12 @@ struct Search {
                                         SearchMethod method, bool with_positions) const;
 };
 
+/// A kernel that includes nearest_list.cl, with a list that holds k.
+Kernel list_kernel(Runtime& runtime, Program program, std::string_view name, std::size_t k);
+
+/// Throws past the sizes at which a driver that cuts loops short would give wrong answers without a word.
+void require_short_loops(const Runtime& runtime, std::size_t points, std::size_t k);
+
 void require_valid_k(int k, std::string_view operation);
 
 /// A radius as kernels take it. Throws if it is negative or NaN.
