@@ -4,20 +4,46 @@
 #include <chrono>
 #include <cmath>
 #include <stdexcept>
+#include <thread>
+
+#include <fmt/core.h>
 
 #include <pointcl/io.hpp>
 #include <pointcl/simulate.hpp>
 
+#include "process.hpp"
 #include "reference/judge.hpp"
 
 namespace bench {
 
 std::vector<double> Bench::race(const std::vector<Work>& contestants) const {
+    std::vector<Trial> trials;
+    trials.reserve(contestants.size());
+    for (const Work& work : contestants) trials.emplace_back([&work] { return seconds_of(work); });
+    return race_trials(trials);
+}
+
+std::vector<double> Bench::race_trials(const std::vector<Trial>& contestants) const {
     std::vector<double> best(contestants.size(), INFINITY);
     for (int turn = 0; turn < repeats; ++turn) {
-        for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], seconds_of(contestants[i]));
+        for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], contestants[i]());
     }
     return best;
+}
+
+unsigned Bench::peer_threads() const {
+    const pointcl::Device device = context.device();
+    return device.kind() == pointcl::DeviceKind::cpu ? device.compute_units()
+                                                     : std::max(1U, std::thread::hardware_concurrency());
+}
+
+bool Bench::has_module(const std::string& name, const std::string& skipped) const {
+    if (succeeds(
+            {python, "-c", fmt::format("try: import {}\nexcept ImportError: raise SystemExit(1)", name)}))
+        return true;
+    fmt::print(stderr, "{} is skipped: {} cannot import {}. --python names another.\n", skipped, python,
+               name);
+    return false;
 }
 
 void Bench::density(std::span<const double> xyz, std::span<float> values,
@@ -36,6 +62,17 @@ double seconds_of(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double least_in_burst(const Trial& trial) {
+    constexpr double burst = 0.05;
+    double least = INFINITY;
+    for (double spent = 0; spent < burst;) spent += seconds_of([&] { least = std::min(least, trial()); });
+    return least;
+}
+
+Trial in_bursts(const Work& work) {
+    return [work] { return least_in_burst([&] { return seconds_of(work); }); };
 }
 
 void require_no_fault(const std::string& fault) {

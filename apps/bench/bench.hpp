@@ -11,6 +11,8 @@
 namespace bench {
 
 using Work = std::function<void()>;
+/// Does work, and returns the seconds of the part that counts.
+using Trial = std::function<double()>;
 using Coordinates = std::vector<double>;
 
 /// One measurement beside what it is compared with.
@@ -30,9 +32,21 @@ struct Bench {
     std::string python;  ///< The interpreter for peers that need one.
     std::string pdal;
     std::vector<std::filesystem::path> meshes;
+    std::filesystem::path data;         ///< The folder of sample data, or empty.
+    std::vector<std::string> networks;  ///< If any, only these run.
+    std::size_t batch = 0;              ///< If not 0, it replaces the batch sizes of networks.
+    bool with_peers = true;             ///< Of the suites gemm, networks and sampling.
+    bool with_clblast = false;
 
     /// The least time of each. They take turns, so that a noisy machine slows them alike.
     [[nodiscard]] std::vector<double> race(const std::vector<Work>& contestants) const;
+    [[nodiscard]] std::vector<double> race_trials(const std::vector<Trial>& contestants) const;
+
+    /// What a peer gets: as many threads as a CPU device has, and beside any other, all cores.
+    [[nodiscard]] unsigned peer_threads() const;
+
+    /// Whether `python` has a module. If not, it notes what is skipped.
+    [[nodiscard]] bool has_module(const std::string& name, const std::string& skipped) const;
 
     /// From host points to host values, the index included.
     void density(std::span<const double> xyz, std::span<float> values,
@@ -43,6 +57,11 @@ struct Bench {
 };
 
 double seconds_of(const Work& work);
+
+/// Repeats a short trial, since its first run after another contestant meets cold caches and sleeping
+/// threads.
+double least_in_burst(const Trial& trial);
+Trial in_bursts(const Work& work);
 
 /// Throws if there is a fault: a wrong answer has no time.
 void require_no_fault(const std::string& fault);
@@ -63,6 +82,10 @@ void hard_suite(const Bench& bench);
 void sort_suite(const Bench& bench);
 void sdf_suite(const Bench& bench);
 void convex_suite(const Bench& bench);
+void gemm_suite(const Bench& bench);
+void networks_suite(const Bench& bench);
+void sampling_suite(const Bench& bench);
+void edgepc_suite(const Bench& bench);
 void program_suite(const Bench& bench);
 
 }  // namespace bench

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench.hpp"
+#include "reference/checkpoints.hpp"
 
 namespace {
 
@@ -17,15 +18,18 @@ void print_row(const bench::Row& row) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Suite> suites{
-        {"program", bench::program_suite}, {"scans", bench::scans_suite}, {"paper", bench::paper_suite},
-        {"scaling", bench::scaling_suite}, {"hard", bench::hard_suite},   {"sort", bench::sort_suite},
-        {"open3d", bench::open3d_suite},   {"pdal", bench::pdal_suite},   {"large", bench::large_suite},
-        {"live", bench::live_suite},       {"sdf", bench::sdf_suite},     {"convex", bench::convex_suite}};
-    std::vector<std::string> files, meshes, only;
-    std::string device, python = "python3", pdal = "pdal";
+    const std::vector<Suite> suites{{"program", bench::program_suite},   {"scans", bench::scans_suite},
+                                    {"paper", bench::paper_suite},       {"scaling", bench::scaling_suite},
+                                    {"hard", bench::hard_suite},         {"sort", bench::sort_suite},
+                                    {"open3d", bench::open3d_suite},     {"pdal", bench::pdal_suite},
+                                    {"large", bench::large_suite},       {"live", bench::live_suite},
+                                    {"sdf", bench::sdf_suite},           {"convex", bench::convex_suite},
+                                    {"gemm", bench::gemm_suite}};
+    std::vector<std::string> files, meshes, only, networks;
+    std::string device, data, python = "python3", pdal = "pdal";
     int repeats = 5;
-    bool as_json = false;
+    std::size_t batch = 0;
+    bool as_json = false, no_peers = false, clblast = false;
     CLI::App app("Times pointcl beside its peers, and checks the answers", "pointcl-bench");
     app.add_option("FILE", files, "Scans to race the peers on")->check(CLI::ExistingFile);
     app.add_option("--mesh", meshes, "A mesh for the suites sdf and convex; may be repeated")
@@ -39,8 +43,25 @@ int run(int argc, char** argv) {
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
     app.add_option("--device", device, "gpu, cpu, pocl, an index or part of a name");
-    app.add_option("--python", python, "A Python that has Open3D")->capture_default_str();
+    app.add_option("--python", python, "A Python that has Open3D, PyTorch or fpsample")
+        ->envname("POINTCL_BENCH_PYTHON")
+        ->capture_default_str();
     app.add_option("--pdal", pdal, "PDAL's program")->capture_default_str();
+    const std::string group = "Suites of networks and their operators";
+    app.add_option("--data", data, "The folder of sample data; without it, clouds are generated")
+        ->envname("POINTCL_TEST_DATA")
+        ->check(CLI::ExistingDirectory)
+        ->group(group);
+    app.add_option("--network", networks, "The networks to run; by default all")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(reference::upstream_designs()))
+        ->group(group);
+    app.add_option("--batch", batch, "Clouds in a pass, in place of the suite's own numbers")
+        ->check(CLI::Range(1, 256))
+        ->group(group);
+    app.add_flag("--no-peers", no_peers, "Leave out OpenBLAS, PyTorch and fpsample")->group(group);
+    app.add_flag("--clblast", clblast, "Time CLBlast on a CPU too")->group(group);
     app.add_flag("--json", as_json, "Print one JSON object");
     try {
         app.parse(argc, argv);
@@ -54,7 +75,12 @@ int run(int argc, char** argv) {
                        print_row,
                        python,
                        pdal,
-                       {meshes.begin(), meshes.end()}};
+                       {meshes.begin(), meshes.end()},
+                       data,
+                       networks,
+                       batch,
+                       !no_peers,
+                       clblast};
     nlohmann::ordered_json json{{"device", bench.context.device().name()}, {"rows", nlohmann::json::array()}};
     if (as_json) {
         bench.report = [&](const bench::Row& row) {

@@ -110,10 +110,7 @@ private:
             answer,        std::to_string(bench_.repeats),        task};
         for (const double parameter : parameters) command.push_back(fmt::to_string(parameter));
         run_process(command);
-        std::vector<double> values(std::filesystem::file_size(answer) / sizeof(double));
-        std::ifstream(answer, std::ios::binary)
-            .read(reinterpret_cast<char*>(values.data()),
-                  std::ssize(values) * std::streamsize{sizeof(double)});
+        const std::vector<double> values = read_values<double>(answer);
         const Row row{fmt::format("{} {} {:.3g}", name_, task, fmt::join(parameters, " ")), seconds, "Open3D",
                       values.at(0)};
         return {row, {values.begin() + 1, values.end()}};
@@ -155,12 +152,7 @@ private:
 }  // namespace
 
 void open3d_suite(const Bench& bench) {
-    if (bench.files.empty()) return;
-    if (!succeeds({bench.python, "-c", "try: import open3d\nexcept ImportError: raise SystemExit(1)"})) {
-        fmt::print(stderr, "The suite open3d is skipped: {} cannot import open3d. --python names another.\n",
-                   bench.python);
-        return;
-    }
+    if (bench.files.empty() || !bench.has_module("open3d", "The suite open3d")) return;
     for (const auto& file : bench.files) {
         const Contest contest(bench, file);
         contest.normals();
