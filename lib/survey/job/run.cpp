@@ -268,10 +268,10 @@ Report Run::finish() {
     return std::move(report);
 }
 
-void keep_streams(Run& run) {
+void keep_streams(Run& run, bool with_fields) {
     for (Input& input : run.inputs) {
         if (!input.is_stream()) continue;
-        const io::ReadOptions options = run.read_options(run.needs_fields());
+        const io::ReadOptions options = run.read_options(with_fields || run.needs_fields());
         run.attempt(input, [&] {
             run.monitor.timed("read",
                               [&] { input.keep_stream(options, run.scratch, run.memory.batch_bytes() / 2); });

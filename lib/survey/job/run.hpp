@@ -73,8 +73,9 @@ private:
     std::shared_future<std::vector<Context>> contexts_;
 };
 
-/// Copies the inputs that can be read only once to the scratch file.
-void keep_streams(Run& run);
+/// Copies the inputs that can be read only once to the scratch file. Their fields are kept if the
+/// outputs need them, or on request.
+void keep_streams(Run& run, bool with_fields = false);
 
 Report run_job(const Job& job, const Operation& operation);
 

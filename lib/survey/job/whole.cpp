@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/boxes.hpp"
+#include "survey/job/hold.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/precision.hpp"
 #include "survey/job/stamp.hpp"
@@ -73,31 +74,19 @@ public:
 
 private:
     bool read(Input& input) {
-        return run_.monitor.timed("read", [&] {
-            Cloud& cloud = clouds_[input.number];
-            Batches batches(input, run_.read_options(input.is_target && run_.needs_fields()));
-            batches.add_to(cloud, 1);
-            // Several files are joined in a copy, and dropping points makes another.
-            const std::size_t per_point =
-                point_bytes(cloud) * (run_.operation.effect == Effect::add_fields ? 1 : 2) +
-                run_.memory.search_bytes_per_point() +
-                (run_.inputs.size() > 1 ? sizeof(Vector3) + run_.operation.row_bytes() : 0);
-            const std::size_t most = std::min<std::size_t>(room_ / per_point, INT32_MAX);
-            if (batches.size().value_or(cloud.size()) > most) return false;
-            reserve(cloud, std::min(most, room_for(input, batches)));
-            constexpr std::size_t between_reports = 1 << 18;
-            while (batches.add_to(cloud, std::min(between_reports, most + 1 - cloud.size())) > 0) {
-                if (cloud.size() > most) return false;
-            }
-            room_ -= cloud.size() * per_point;
-            input.layout = cloud.select({});
-            input.points = cloud.size();
-            input.is_empty = cloud.size() == 0;
-            input.extent = {};
-            input.extent.add(cloud.points());
-            run_.check_coordinates(input);
-            return true;
-        });
+        // Several files are joined in a copy, and dropping points makes another.
+        const auto cost = [&](const Cloud& cloud) {
+            return point_bytes(cloud) * (run_.operation.effect == Effect::add_fields ? 1 : 2) +
+                   run_.memory.search_bytes_per_point() +
+                   (run_.inputs.size() > 1 ? sizeof(Vector3) + run_.operation.row_bytes() : 0);
+        };
+        std::optional<Cloud> cloud =
+            try_to_hold(run_, input, input.is_target && run_.needs_fields(), cost, room_);
+        if (!cloud) return false;
+        room_ -= cloud->size() * cost(*cloud);
+        clouds_[input.number] = std::move(*cloud);
+        run_.check_coordinates(input);
+        return true;
     }
 
     Box box_of_lengths() {
@@ -106,21 +95,6 @@ private:
             if (!input.failed && input.extent.valid_points > 0) grow(box, input.extent.box);
         }
         return scaled(box, run_.units.scale);
-    }
-
-    /// A stated count is believed only as far as the file's size can back it. Room that stays unused costs
-    /// addresses, not memory.
-    static std::size_t room_for(const Input& input, const Batches& batches) {
-        if (input.kept) return input.points;
-        std::error_code error;
-        const std::uintmax_t bytes = file_size(input.path, error);
-        constexpr std::size_t shortest_line = 6;
-        return error ? 0 : std::min<std::uint64_t>(batches.size().value_or(bytes / shortest_line), 4 * bytes);
-    }
-
-    static void reserve(Cloud& cloud, std::size_t rows) {
-        cloud.xyz.reserve(3 * (rows + 1));
-        for (Field& field : cloud.fields) field.bytes.reserve((rows + 1) * width_of(field));
     }
 
     /// The points of the inputs that have a role, end to end.
