@@ -6,6 +6,7 @@
 #include "nn/features.hpp"
 #include "primitives/gemm.hpp"
 #include "runtime/array.hpp"
+#include "spatial/batch/batch.hpp"
 
 namespace pointcl {
 namespace {
@@ -81,7 +82,7 @@ Neighbors feature_knn(const Array& features, const FeatureKnnOptions& options) {
     }
     const Shape shape{features.shape()[0], static_cast<std::size_t>(options.k)};
     FeatureKnnOptions complete = options;
-    if (complete.offsets.empty()) complete.offsets = {0, static_cast<std::int64_t>(shape[0])};
+    complete.offsets = checked_offsets(options.offsets, shape[0], "feature_knn");
 
     const Context& context = context_of(features);
     Runtime& runtime = runtime_of(context);
