@@ -32,7 +32,9 @@ def load_safetensors(path):
     header.pop("__metadata__", None)
     data = memoryview(content)[start:]
     return {
-        name: np.frombuffer(data[slice(*entry["data_offsets"])], TYPES[entry["dtype"]]).reshape(entry["shape"])
+        name: np.frombuffer(data[slice(*entry["data_offsets"])], TYPES[entry["dtype"]]).reshape(
+            entry["shape"]
+        )
         for name, entry in header.items()
     }
 
