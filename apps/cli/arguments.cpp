@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include "commands.hpp"
+#include "knn_arguments.hpp"
 #include "options.hpp"
 #include "sdf_arguments.hpp"
 
@@ -49,23 +50,6 @@ void add_density(CLI::App& app, Arguments& arguments) {
     command.add_option("--field", arguments.job.field, "The new field's name");
     add_method(command, options.method);
     add_picture(command, arguments.job);
-}
-
-void add_knn(CLI::App& app, Arguments& arguments) {
-    CLI::App& command =
-        add_command(app, arguments, knn_command, "knn", "Find each point's k nearest neighbours");
-    auto& files = arguments.knn_files;
-    add_path(command, "IN", arguments.job.inputs, "A point file")->required();
-    command.add_option("--queries", files.queries, "Search for these points instead of IN's own")
-        ->type_name("FILE");
-    add_k(command, arguments.knn.k);
-    command.add_option("--radius", arguments.knn.radius, "Leave out neighbours farther than this");
-    command.add_option("--indices", files.indices, "Write int32 [N, k]; -1 pads a short row")
-        ->type_name("OUT.npy");
-    command.add_option("--distances", files.distances, "Write float32 [N, k]; infinity pads a short row")
-        ->type_name("OUT.npy");
-    add_method(command, arguments.knn.method);
-    add_measuring(command, arguments.job);
 }
 
 void add_normals(CLI::App& app, Arguments& arguments) {
@@ -226,6 +210,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_coverage(app, arguments);
     add_view(app, arguments);
     add_knn(app, arguments);
+    add_sample(app, arguments);
     add_normals(app, arguments);
     add_outliers(app, arguments);
     add_distance(app, arguments);

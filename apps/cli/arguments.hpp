@@ -33,6 +33,11 @@ struct Arguments {
     pointcl::DensityOptions density;
     pointcl::KnnOptions knn;
     pointcl::survey::KnnFiles knn_files;
+    std::optional<pointcl::survey::WindowOptions> window;
+    std::optional<double> ball;
+    std::optional<std::vector<std::string>> features;  ///< Empty for all.
+    std::size_t samples = 0;
+    pointcl::survey::SampleOptions sample;
     pointcl::NormalOptions normals;
     pointcl::StatisticalOutlierOptions statistical;
     pointcl::RadiusOutlierOptions sparse;

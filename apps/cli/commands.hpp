@@ -11,6 +11,7 @@ void simulate_command(Run& run);
 void density_command(Run& run);
 void view_command(Run& run);
 void knn_command(Run& run);
+void sample_command(Run& run);
 void normals_command(Run& run);
 void outliers_command(Run& run);
 void distance_command(Run& run);

@@ -15,6 +15,16 @@ void report_flagged(Run& run, const char* name, const survey::Report& report) {
                 static_cast<double>(std::max<std::uint64_t>(1, report.points)));
 }
 
+survey::Report find_neighbors(const survey::Job& job, const Arguments& arguments) {
+    const survey::KnnFiles& files = arguments.knn_files;
+    const pointcl::KnnOptions& options = arguments.knn;
+    if (arguments.features) return survey::feature_knn(job, files, *arguments.features, options);
+    if (arguments.ball)
+        return survey::ball_query(job, files, {*arguments.ball, options.k, options.method}, arguments.window);
+    if (arguments.window) return survey::window_knn(job, files, *arguments.window, options);
+    return survey::knn(job, files, options);
+}
+
 }  // namespace
 
 void density_command(Run& run) {
@@ -39,10 +49,18 @@ void view_command(Run& run) {
 }
 
 void knn_command(Run& run) {
-    const survey::Report report = survey::knn(run.job(), run.arguments.knn_files, run.arguments.knn);
+    const survey::Report report = find_neighbors(run.job(), run.arguments);
     report_points(run, report);
     run.json["k"] = run.arguments.knn.k;
-    run.say("neighbours", "{} for each", run.arguments.knn.k);
+    run.json["exact"] = !run.arguments.window;
+    run.say("neighbours", "{} for each{}", run.arguments.knn.k, run.arguments.window ? ", approximate" : "");
+    report_work(run, report);
+}
+
+void sample_command(Run& run) {
+    const survey::Report report = survey::sample(run.job(), run.arguments.samples, run.arguments.sample);
+    report_points(run, report);
+    report_flagged(run, "samples", report);
     report_work(run, report);
 }
 

@@ -8,7 +8,8 @@ namespace cli {
 
 Run::Run(const Arguments& given) : arguments(given), console_(given.quiet) {
     data_on_stdout_ = std::ranges::count(arguments.job.outputs, "-") > 0 ||
-                      arguments.knn_files.indices == "-" || arguments.knn_files.distances == "-";
+                      arguments.knn_files.indices == "-" || arguments.knn_files.distances == "-" ||
+                      arguments.sample.indices == "-";
     if (data_on_stdout_ && arguments.json)
         usage_error("--json and the output - cannot share standard output");
 }

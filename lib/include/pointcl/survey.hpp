@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <pointcl/io.hpp>
 #include <pointcl/picture.hpp>
 #include <pointcl/pointcl.hpp>
+#include <pointcl/sampling.hpp>
 
 /// Operations from files to files, at any size. What does not fit the memory limit is worked in tiles, with
 /// the same answers. See docs/surveys.md.
@@ -62,7 +64,7 @@ struct Report {
     std::uint64_t points = 0;
     std::uint64_t valid_points = 0;
     std::uint64_t duplicates = 0;  ///< Counted by density alone.
-    std::uint64_t flagged = 0;     ///< Outliers, or the points that thinning keeps.
+    std::uint64_t flagged = 0;     ///< Outliers, or the points that thinning or sampling keeps.
 
     std::string field;        ///< The name of the result, or of its last part.
     std::string description;  ///< Such as "Surface density (k = 10)".
@@ -115,5 +117,36 @@ struct KnnFiles {
 
 /// Searches the job's one input. The job names no outputs, and the report counts the queries.
 POINTCL_API Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options = {});
+
+// The rest cannot work in tiles. They refuse a cloud that does not fit the memory limit.
+
+/// The stretch of the Morton curve that is searched around each point. It rules out separate queries.
+struct WindowOptions {
+    std::optional<std::size_t> width;  ///< At least k; by default 4 k.
+    bool shifted = false;              ///< As in MortonOrderOptions.
+};
+
+POINTCL_API Report window_knn(const Job& job, const KnnFiles& files, const WindowOptions& window = {},
+                              const KnnOptions& options = {});
+
+/// The centres are the queries, or else all the points, each of which lies in its own ball. It writes no
+/// distances.
+POINTCL_API Report ball_query(const Job& job, const KnnFiles& files, const BallOptions& options = {},
+                              const std::optional<WindowOptions>& window = {});
+
+/// Searches in the space of these fields, among which x, y and z count; without any, of all. It takes no
+/// queries and no radius.
+POINTCL_API Report feature_knn(const Job& job, const KnnFiles& files,
+                               const std::vector<std::string>& fields = {}, const KnnOptions& options = {});
+
+enum class SampleMethod { farthest_point, morton };
+
+struct SampleOptions {
+    SampleMethod method = SampleMethod::farthest_point;
+    std::filesystem::path indices;  ///< .npy for the samples' rows, or empty.
+};
+
+/// Writes `count` points of the job's one input, in the order picked. Too few valid points are an error.
+POINTCL_API Report sample(const Job& job, std::size_t count, const SampleOptions& options = {});
 
 }  // namespace pointcl::survey

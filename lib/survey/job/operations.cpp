@@ -192,31 +192,4 @@ Report voxel_thin(const Job& job, double voxel_size, const Path& regions) {
     return report;
 }
 
-Report knn(const Job& job, const KnnFiles& files, const KnnOptions& options) {
-    if (job.inputs.size() != 1 || !job.outputs.empty() || !job.out_dir.empty() || !job.only.empty()) {
-        fail(ErrorCode::invalid_argument, "knn: the job must have one input, and no outputs of its own");
-    }
-    Job asked = job;
-    Operation operation = nearest(options.k, "knn");
-    if (!files.queries.empty()) operation.references = std::exchange(asked.inputs, {files.queries});
-    operation.columns = {{"indices", DataType::int32, operation.k},
-                         {"distances", DataType::float32, operation.k}};
-    operation.gives_rows = true;
-    for (const std::size_t column : {0, 1}) {
-        const Path& path = column == 0 ? files.indices : files.distances;
-        if (path.empty()) continue;
-        if (path != "-" && io::lower_case(path.extension().string()) != ".npy") {
-            fail(ErrorCode::invalid_argument, "{}: neighbours are written as .npy", path.string());
-        }
-        asked.outputs.push_back(path);
-        operation.tables.push_back(column);
-    }
-    operation.search = [&](const Index& index, const Question& question) {
-        const Neighbors found =
-            question.queries ? pointcl::knn(index, *question.queries, options) : pointcl::knn(index, options);
-        return Arrays{found.indices(), found.distances()};
-    };
-    return run_job(asked, operation);
-}
-
 }  // namespace pointcl::survey
