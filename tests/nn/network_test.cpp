@@ -215,12 +215,26 @@ TEST_CASE("a batch past the memory budget goes in several passes") {
     for (const char* name : {"pointnet2_part", "dgcnn_sem"}) {
         CAPTURE(name);
         const Trial trial(small_designs().at(name), 23);
-        const Context roomy(ContextOptions{.tuning = layouts[0]});
-        const std::vector<float> expected = trial.run(roomy);
-        const Context tight(ContextOptions{.memory_budget = roomy.peak_memory() / 2, .tuning = layouts[0]});
-        CHECK(trial.run(tight) == expected);
-        CHECK(tight.peak_memory() <= roomy.peak_memory() / 2);
+        for (const std::string& layout : layouts) {
+            CAPTURE(layout);
+            const Context roomy(ContextOptions{.tuning = layout});
+            const std::vector<float> expected = trial.run(roomy);
+            const std::size_t budget = roomy.peak_memory() / 3;
+            const Context tight(ContextOptions{.memory_budget = budget, .tuning = layout});
+            CHECK(trial.run(tight) == expected);
+            CHECK(tight.peak_memory() <= budget);
+        }
     }
+}
+
+TEST_CASE("a cloud past the memory budget is refused, and the network still works") {
+    const Context context(ContextOptions{.memory_budget = 1 << 20, .tuning = layouts[0]});
+    const Trial trial(small_designs().at("dgcnn_cls"), 1, 50);
+    const Network network(context, trial.model);
+    const Array large = Array::upload(context, std::vector<float>(60'000), {20'000, 3});
+    check_error([&] { infer(network, large); }, ErrorCode::out_of_memory, {"budget"});
+    const Array small = Array::upload(context, trial.input, trial.shape);
+    CHECK(error_of(infer(network, small).download<float>(), trial.expected()) < tolerance);
 }
 
 TEST_CASE("each approximation replaces what it names, and nothing else") {
