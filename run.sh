@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 set -euo pipefail
+caller=$PWD
 cd "$(dirname "$0")"
 source scripts/setup.sh
 
@@ -10,6 +11,7 @@ Each command first installs what is missing (Debian packages; the rest goes into
   build   build into build/bin/
   demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html
   test    build, and run the tests
+  bench   build, install PyTorch and fpsample, and run pointcl-bench with the arguments that follow
 END
 }
 
@@ -38,8 +40,17 @@ test)
     install_debian chromium gdal-bin
     install_python -r tests/requirements.txt
     build -DPOINTCL_TEST_PYTHON="$venv/bin/python" "${@:2}"
-    [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$OLDPWD" && realpath "$POINTCL_TEST_DATA")
+    [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$caller" && realpath "$POINTCL_TEST_DATA")
     ctest --preset release --parallel "$(nproc)"
+    ;;
+bench)
+    install_build_dependencies
+    install_python_peers
+    targets=(--target pointcl-bench)
+    build
+    program=$PWD/build/bin/pointcl-bench
+    cd "$caller"
+    "$program" "${@:2}"
     ;;
 -h | --help) usage ;;
 *)

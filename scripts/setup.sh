@@ -46,6 +46,14 @@ install_pdal() {
     export POINTCL_PDAL=$PWD/.deps/pdal/bin/pdal
 }
 
+# The benchmark's peers that run in Python, which it finds through POINTCL_BENCH_PYTHON. PyPI's PyTorch would
+# bring gigabytes of CUDA.
+install_python_peers() {
+    install_conda "pytorch >=2 cpu_*" share/licenses/pytorch peers --with-dependencies
+    export POINTCL_BENCH_PYTHON=$PWD/.deps/peers/bin/python
+    "$venv/bin/pip" --python "$POINTCL_BENCH_PYTHON" install --quiet "fpsample>=1,<2" safetensors
+}
+
 install_build_dependencies() {
     install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \

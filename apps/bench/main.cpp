@@ -24,7 +24,8 @@ int run(int argc, char** argv) {
                                     {"open3d", bench::open3d_suite},     {"pdal", bench::pdal_suite},
                                     {"large", bench::large_suite},       {"live", bench::live_suite},
                                     {"sdf", bench::sdf_suite},           {"convex", bench::convex_suite},
-                                    {"gemm", bench::gemm_suite}};
+                                    {"gemm", bench::gemm_suite},         {"networks", bench::networks_suite},
+                                    {"sampling", bench::sampling_suite}, {"edgepc", bench::edgepc_suite}};
     std::vector<std::string> files, meshes, only, networks;
     std::string device, data, python = "python3", pdal = "pdal";
     int repeats = 5;
