@@ -159,7 +159,7 @@ std::string gradient_fault(const Context& context) {
 std::vector<DeviceCheck> device_checks() {
     reference::Mesh open = reference::torus(8, 5);
     open.triangles.resize(70);
-    return {
+    std::vector<DeviceCheck> checks{
         {"Morton codes, 32 bits", morton_fault<std::uint32_t>},
         {"Morton codes, 64 bits", morton_fault<std::uint64_t>},
         {"bitonic sort",
@@ -184,6 +184,8 @@ std::vector<DeviceCheck> device_checks() {
         sdf_check("nearest vertex, hill climb", reference::icosphere(1), SdfMethod::vertex_climb),
         {"mesh crossings and gradients", gradient_fault},
     };
+    std::ranges::move(network_checks(), std::back_inserter(checks));
+    return checks;
 }
 
 }  // namespace cli

@@ -17,4 +17,7 @@ struct DeviceCheck {
 /// Between them they run every kernel, on inputs small enough for an emulator.
 std::vector<DeviceCheck> device_checks();
 
+/// The part of them that is about point networks.
+std::vector<DeviceCheck> network_checks();
+
 }  // namespace cli

@@ -79,8 +79,9 @@ INLINE float reached_score(__global const float* scores, uint count) {
         vstore16(maxima[g], g, each);
         reaching[g] = 0;
     }
+    // Subtracting the mask would do as well, but Oclgrind gets that wrong.
     for (uint i = 0; i < GROUPS * STRIP; ++i) {
-        UNROLL for (uint g = 0; g < GROUPS; ++g) reaching[g] -= each[i] >= maxima[g];
+        UNROLL for (uint g = 0; g < GROUPS; ++g) reaching[g] = select(reaching[g], reaching[g] + 1, each[i] >= maxima[g]);
     }
     float16 best = -INFINITY;
     UNROLL for (uint g = 0; g < GROUPS; ++g) best = reaching[g] > K && maxima[g] > best ? maxima[g] : best;
@@ -114,7 +115,7 @@ static void keep_nearest(Candidates* list) {
         const int16 mine = vload16(0, list->squared + first);
         int16 before = 0;
         for (uint i = 0; i < count; ++i) {
-            before -= list->squared[i] + ((int)i < (int)first + STRIP_NUMBERS) < mine;
+            before = select(before, before + 1, list->squared[i] + ((int)i < (int)first + STRIP_NUMBERS) < mine);
         }
         int places[STRIP];
         vstore16(LESSER(before, K), 0, places);

@@ -5,19 +5,21 @@
 #define store_result store_strip
 #include "primitives/tile.cl"
 
-// A work-item for each step of each panel. Columns past the last are zero.
+// A work-item for each step of each panel. Neighbouring ones take 16 steps and then the next panel, so that
+// both sides are visited in long runs. Columns past the last are zero.
 __kernel void pack_panels(MATRIX(right), uint is_transposed, uint depth, uint columns, __global float16* panels) {
     const uint item = get_global_id(0);
-    const uint step = item % depth;
-    const uint column = item / depth * STRIP;
-    if (column >= columns) return;
+    const uint step = item / STRIP / STRIPS(columns) * STRIP + item % STRIP;
+    const uint column = item / STRIP % STRIPS(columns) * STRIP;
+    if (step >= depth) return;
+    panels += (size_t)(column / STRIP) * depth + step;
     if (!is_transposed) {
-        panels[item] = load_strip(ROW(right, step) + column, columns - column, 0);
+        *panels = load_strip(ROW(right, step) + column, columns - column, 0);
         return;
     }
     float values[STRIP];
     UNROLL for (uint i = 0; i < STRIP; ++i) values[i] = column + i < columns ? ROW(right, column + i)[step] : 0;
-    panels[item] = vload16(0, values);
+    *panels = vload16(0, values);
 }
 
 // A work-item for each block. Rows come in runs, each with a row of `bias`, and no block crosses one.

@@ -108,11 +108,11 @@ Factor make_factor(Runtime& runtime, const Matrix& values, const FactorOptions& 
                   options.is_transposed};
     if (factor.is_transposed) std::swap(factor.depth, factor.columns);
     if (factor.backend == GemmBackend::clblast) return factor;
-    const std::size_t steps = divide_up(factor.columns, strip) * factor.depth;
-    const std::size_t bytes = steps * strip * sizeof(float);
+    const std::size_t panels = divide_up(factor.columns, strip);
+    const std::size_t bytes = panels * factor.depth * strip * sizeof(float);
     factor.values = {options.is_lasting ? runtime.allocate(bytes) : runtime.scratch(bytes)};
     runtime.launch(
-        runtime.kernel({kernel_file}, "pack_panels"), steps,
+        runtime.kernel({kernel_file}, "pack_panels"), panels * round_up(factor.depth, strip),
         arguments(values, factor.is_transposed, factor.depth, factor.columns, factor.values.buffer));
     return factor;
 }
