@@ -304,6 +304,30 @@ TEST_CASE("DGCNN's tensors may have any prefix, and either name of a batch norm"
     }
 }
 
+TEST_CASE("the upstream variants that have no stored output get upstream's levels") {
+    using Task = NetworkDesign::Task;
+    const NetworkDesign parts{.task = Task::parts,
+                              .categories = 16,
+                              .levels = {{512, {{0.2, 32, {9}}}}, {128, {{0.4, 64, {10}}}}},
+                              .propagation = {{8}, {8}, {8}},
+                              .global = {11},
+                              .head = {8, 4}};
+    const NetworkDesign scene{.task = Task::scene,
+                              .levels = {{1024, {{0.05, 16, {5}}, {0.1, 32, {6}}}},
+                                         {256, {{0.1, 16, {5}}, {0.2, 32, {6}}}},
+                                         {64, {{0.2, 16, {5}}, {0.4, 32, {6}}}},
+                                         {16, {{0.4, 16, {5}}, {0.8, 32, {6}}}}},
+                              .propagation = {{8}, {8}, {8}, {8}},
+                              .head = {8, 4}};
+    for (const NetworkDesign& design : {parts, scene}) {
+        Trial trial(design, 1, 1500);
+        for (float& value : trial.input) value /= 4;  // so that balls overflow, and k matters
+        const std::vector<float> expected = trial.run(shared_context(layouts[0]));
+        trial.model = model_from_bytes(reference::to_safetensors(trial.tensors));
+        CHECK(trial.run(shared_context(layouts[0])) == expected);
+    }
+}
+
 TEST_CASE("batch norms take their epsilon from the metadata") {
     Trial trial(small_designs().at("pointnet2_cls_ssg"));
     trial.model = model_of(trial.design, R"("batch_norm_eps": 0.25001)");
