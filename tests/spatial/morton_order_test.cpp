@@ -125,15 +125,16 @@ void check_samples(const Clouds& clouds, std::size_t count) {
 
 /// The share of a window search's neighbours that lie beyond the true k-th. None may be there twice.
 double false_ratio(const reference::Cloud& points, std::size_t width, bool shifted) {
-    constexpr int k = 20;
+    constexpr int k = 19;
     const Batch batch(Points(shared_context(), PointView(points)));
-    const Floats exact = knn(Index(batch.points()), {k}).distances().download<float>();
+    const Floats exact = knn(batch, batch, {k + 1}).distances().download<float>();  // with the point itself
     const Neighbors found = window_knn(MortonOrder(batch, {shifted}), width, {k});
     const Floats distances = found.distances().download<float>();
     const Indices rows = rows_of(found.indices());
     std::size_t wrong = 0, repeats = 0;
     for (std::size_t first = 0; first < rows.size(); first += k) {
-        for (std::size_t i = first; i < first + k; ++i) wrong += distances[i] > exact[first + k - 1];
+        for (std::size_t i = first; i < first + k; ++i)
+            wrong += distances[i] > exact[first / k * (k + 1) + k];
         repeats += k - std::set(&rows[first], &rows[first] + k).size();
     }
     CHECK(repeats == 0);
@@ -160,6 +161,11 @@ TEST_SUITE("small") {
     }
 }
 
+TEST_CASE("(2, 3, 4) has place 282 on a full grid's curve") {
+    const reference::Cloud grid = reference::lattice(8, 8, 8, 1, site);
+    CHECK(grid[curve_of(grid)[282]] == reference::Point{site[0] + 2, site[1] + 3, site[2] + 4});
+}
+
 TEST_CASE("a Morton order ascends by code, and then by row") {
     for (const std::size_t count : {3000, 50'000}) {
         reference::Cloud points = reference::even_cloud(count);
@@ -184,14 +190,15 @@ TEST_CASE("Morton samples of odd and large clouds") {
 
 TEST_CASE("windows in odd clouds") {
     for (const int width : {0, 33, 80}) {
-        check_window_knn(odd_clouds(1000), width, 20);
+        check_window_knn(odd_clouds(1000), width, 19);
         check_window_balls(odd_clouds(1000), 200, width, {0.5, 16});
     }
 }
 
 TEST_CASE("a window as wide as the cloud is exact") {
     for (const bool shifted : {false, true}) {
-        check_window_knn(odd_clouds(300), INT32_MAX, 20, shifted);
+        check_window_knn(odd_clouds(300), INT32_MAX, 19, shifted);
+        check_window_knn(odd_clouds(300), 300, 45, shifted);
         check_window_balls(odd_clouds(300), 100, 300, {1, 100}, shifted);
     }
 }

@@ -114,6 +114,12 @@ TEST_CASE("both methods sample a real scan alike" * doctest::skip(real_data().em
           rows_of(farthest_point_sample(batch, 600, {.method = SearchMethod::brute})));
 }
 
+TEST_CASE("farthest points of a real scan" * doctest::skip(real_data().empty())) {
+    const reference::Cloud points = real_scan("kitti_00_000000.bin");
+    const Batch batch(Points(shared_context(), PointView(points), {}));
+    CHECK(rows_of(farthest_point_sample(batch, 200)) == reference::farthest_points(points, 200));
+}
+
 TEST_CASE("long sampling reports progress, and can be cancelled") {
     const Context context({.progress = [](std::string_view stage, double fraction) {
         return stage != "sampling" || fraction == 0 || fraction == 1;
@@ -145,7 +151,18 @@ TEST_CASE("nearest points in equal, ragged and large clouds") {
                   {stepped_cloud(900, 3), stepped_cloud(900, 4)}, 3);
     check_nearest({stepped_cloud(40'000), stepped_cloud(2)}, {stepped_cloud(50, 3), stepped_cloud(33'000, 4)},
                   3);
-    check_nearest(odd_clouds(1500), {}, 20);
+    check_nearest(odd_clouds(1500), {}, 3);
+    check_nearest(odd_clouds(600), {}, 45);
+}
+
+// A list that lives in registers is slow to compile, so this takes only the way that networks do.
+TEST_CASE("the first graph of DGCNN") {
+    const Clouds clouds{stepped_cloud(1024, 1), stepped_cloud(1024, 2)};
+    const Batch batch = batch_of(clouds);
+    CHECK(rows_of(knn(batch, batch, {20}).indices()) ==
+          query_rows(clouds, clouds, [](const auto& cloud, const auto& point) {
+              return reference::nearest_rows(cloud, point, 20);
+          }));
 }
 
 TEST_CASE("a batched search keeps to its radius") {

@@ -6,21 +6,32 @@
 #include "spatial/batch/neighbors.cl"
 #include "spatial/batch/window.cl"
 
-// The reverse of write_lists with squares.
-INLINE void read_lists(Candidate* list, const int* rows, uint k, __global const int* indices, __global const float* distances) {
-    int found[CAPACITY * LANES];
-    float squares[CAPACITY * LANES];
+// The reverse of write_table. Returns the one of the two tables that holds the result.
+INLINE int* read_table(__global const int* input, const int* rows, uint k, int* table, int* spare) {
     for (uint lane = 0; lane < LANES; ++lane) {
-        const size_t first = (size_t)rows[lane] * k;
-        for (uint i = 0; i < k; ++i) {
-            found[(CAPACITY - k + i) * LANES + lane] = indices[first + i];
-            squares[(CAPACITY - k + i) * LANES + lane] = distances[first + i];
-        }
+        COPY_LIST(input + (size_t)rows[lane] * k, k, table + lane * TABLE_SLOTS + CAPACITY - k)
     }
+    UNROLL for (uint lanes = LANES; lanes > 1; lanes /= 2) {
+        for (uint i = 0; i < TABLE_VALUES / 16; ++i) {
+            int16 values;
+            values.even = vload8(i, table), values.odd = vload8(i, table + TABLE_VALUES / 2);
+            vstore16(values, i, spare);
+        }
+        int* const turned = spare;
+        spare = table, table = turned;
+    }
+    return table;
+}
+
+// The reverse of write_lists with squares.
+INLINE void read_lists(Candidate* list, const int* rows, uint k, __global const int* indices, __global const int* distances) {
+    int tables[4][TABLE_VALUES];
+    const int* found = read_table(indices, rows, k, tables[0], tables[1]);
+    const int* squares = read_table(distances, rows, k, tables[2], tables[3]);
     NETWORK_LOOP(uint slot = 0; slot < CAPACITY; ++slot) {
         if (slot + k < CAPACITY) continue;
         list[slot].position = load_lanes(found + slot * LANES);
-        list[slot].distance = as_ints(load_lanes(squares + slot * LANES));
+        list[slot].distance = load_lanes(squares + slot * LANES);
     }
 }
 

@@ -32,7 +32,7 @@ struct Balls {
         const Kernel kernel =
             runtime.kernel({"spatial/batch/ball.cl", fmt::format("-DROW_VECTORS={}", vectors)}, name,
                            runtime.tuning().search_group);
-        const Buffer balls = runtime.allocate(count * k * sizeof(std::int32_t));
+        const Buffer balls = runtime.scratch(count * k * sizeof(std::int32_t));
         paced_launches(
             runtime, count, pace_of(runtime, kernel, distances + 16 * k),
             [&](std::size_t begin, std::size_t end) {

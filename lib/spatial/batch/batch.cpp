@@ -31,7 +31,7 @@ Batch select(const Batch& batch, const Array& rows) {
     const Context& context = context_of(batch);
     Runtime& runtime = runtime_of(context);
     const Buffer selected = runtime.stage("sampling", [&] {
-        const Buffer points = runtime.allocate(rows.size() * 3 * sizeof(float));
+        const Buffer points = runtime.scratch(rows.size() * 3 * sizeof(float));
         runtime.launch(runtime.kernel({"spatial/batch/select.cl"}, "select_points"), rows.size(),
                        {device_buffer(batch.points().offsets()), batch.points().size(), device_buffer(rows),
                         rows.size(), points});
@@ -86,8 +86,8 @@ void require_int32_samples(const Batch& batch, std::size_t count, std::string_vi
 }
 
 NeighborBuffers::NeighborBuffers(const Context& context, std::size_t queries, std::size_t k)
-    : indices(runtime_of(context).allocate(queries * k * sizeof(std::int32_t))),
-      distances(runtime_of(context).allocate(queries * k * sizeof(float))),
+    : indices(runtime_of(context).scratch(queries * k * sizeof(std::int32_t))),
+      distances(runtime_of(context).scratch(queries * k * sizeof(float))),
       neighbors(make_array({context, DataType::int32, {queries, k}, indices}),
                 make_array({context, DataType::float32, {queries, k}, distances})) {}
 

@@ -11,7 +11,7 @@ namespace {
 
 /// A tree pays once each member of a team has many points, and there are enough samples to cover its cost.
 bool prefers_brute(std::size_t points, std::size_t count, std::size_t team) {
-    return count < 64 || points <= (team == 1 ? 1024 : 128 * team);
+    return count < 128 || points < (team == 1 ? 1024 : 128 * team);
 }
 
 /// Pieces of the samples. The first few cost as much as brute force; later ones may cost far less.
@@ -34,16 +34,16 @@ Array farthest_point_sample(const Batch& batch, std::size_t count, const Farthes
                               ? prefers_brute(largest_cloud(batch), count, team)
                               : options.method == SearchMethod::brute;
     return runtime.stage("sampling", [&] {
-        const Buffer picks = runtime.allocate(batch.clouds() * count * sizeof(std::int32_t));
+        const Buffer picks = runtime.scratch(batch.clouds() * count * sizeof(std::int32_t));
         if (picks.bytes() > 0) {
             const Kernel kernel = runtime.kernel(
                 {"spatial/batch/farthest.cl", fmt::format("-DMAX_TEAM={} -DBRUTE={:d}", team, is_brute)},
                 "farthest_points", team);
             const Forest forest = plant_forest(batch, searched_by(is_brute));
             const Buffer points = device_buffer(batch.points().offsets());
-            const Buffer gaps = runtime.allocate(forest.slots * sizeof(std::int32_t));
+            const Buffer gaps = runtime.scratch(forest.slots * sizeof(std::int32_t));
             // A node has 6 values for each child, and its summary 2.
-            const Buffer summaries = runtime.allocate(forest.nodes.bytes() / 3);
+            const Buffer summaries = runtime.scratch(forest.nodes.bytes() / 3);
             const std::size_t first = std::min(options.first, batch.points().size());
             paced_launches(
                 runtime, count, sampling_pace(runtime, batch), [&](std::size_t begin, std::size_t end) {

@@ -34,7 +34,7 @@ void plant_small_clouds(Runtime& runtime, const Forest& forest, const Buffer& po
     runtime.launch(
         kernel, forest.clouds * kernel.group,
         forest.arguments({points, forest.places, small_cloud, curve == Curve::hilbert, grid_shift(curve),
-                          runtime.allocate(2 * forest.slots * sizeof(std::uint64_t))}));
+                          runtime.scratch(2 * forest.slots * sizeof(std::uint64_t))}));
 }
 
 void plant_levels(Runtime& runtime, const Forest& forest, std::size_t cloud, std::size_t points) {
@@ -62,11 +62,11 @@ Forest plant_forest(const Batch& batch, const ForestOptions& options) {
         .offsets = device_offsets(batch),
         .clouds = batch.clouds(),
         .slots = slots,
-        .leaves = allocate_leaves(runtime, slots),
-        .rows = runtime.allocate(slots * sizeof(std::int32_t)),
-        .nodes = runtime.allocate(options.with_nodes ? 2 * slots / bucket_points * node_bytes : 0),
-        .headers = runtime.allocate(batch.clouds() * header_bytes),
-        .places = runtime.allocate(options.with_places ? batch.points().size() * sizeof(std::uint32_t) : 0)};
+        .leaves = runtime.scratch(slots * 3 * sizeof(float)),
+        .rows = runtime.scratch(slots * sizeof(std::int32_t)),
+        .nodes = runtime.scratch(options.with_nodes ? 2 * slots / bucket_points * node_bytes : 0),
+        .headers = runtime.scratch(batch.clouds() * header_bytes),
+        .places = runtime.scratch(options.with_places ? batch.points().size() * sizeof(std::uint32_t) : 0)};
     const Buffer points = device_buffer(batch.points().offsets());
     if (!options.curve) {
         plant_leaves(runtime, forest, points, {}, 0, slots);

@@ -39,7 +39,7 @@ struct Nearest {
 
 /// Trees pay once they spare each query some hundreds of distances, and there are enough queries.
 bool prefers_brute(const Batch& batch, const Batch& queries) {
-    return largest_cloud(batch) < 512 || largest_cloud(queries) < 64;
+    return largest_cloud(batch) < 256 || largest_cloud(queries) < 64;
 }
 
 bool is_same(const Batch& one, const Batch& other) {

@@ -18,7 +18,7 @@ Array morton_sample(const MortonOrder& order, std::size_t count) {
     Runtime& runtime = runtime_of(context);
     return runtime.stage("sampling", [&] {
         const std::size_t samples = parts.batch.clouds() * count;
-        const Buffer picks = runtime.allocate(samples * sizeof(std::int32_t));
+        const Buffer picks = runtime.scratch(samples * sizeof(std::int32_t));
         runtime.launch(runtime.kernel({"spatial/batch/samples.cl"}, "curve_samples"), samples,
                        parts.plain.arguments({count, picks}));
         return make_array({context, DataType::int32, {parts.batch.clouds(), count}, picks});
