@@ -8,6 +8,8 @@
 #include <pointcl/features.hpp>
 
 #include "core/fail.hpp"
+#include "io/lower_case.hpp"
+#include "io/table/words.hpp"
 #include "survey/job/hold.hpp"
 #include "survey/job/knn.hpp"
 
@@ -20,12 +22,20 @@ struct Channel {
     std::size_t component = 0;
 };
 
+/// Where no name matches exactly, case and surrounding blanks do not count.
+std::size_t place_of_name(const std::vector<std::string>& known, const std::string& name) {
+    auto found = std::ranges::find(known, name);
+    if (found == known.end())
+        found = std::ranges::find(known, io::lower_case(std::string(io::trim(name))), io::lower_case);
+    return static_cast<std::size_t>(found - known.begin());
+}
+
 std::vector<Channel> channels_of(const Run& run, const Cloud& cloud, const std::vector<std::string>& names) {
     std::vector<std::string> known{"x", "y", "z"};
     for (const Field& field : cloud.fields) known.push_back(field.name);
     std::vector<Channel> channels;
     for (const std::string& name : names.empty() ? known : names) {
-        const auto place = static_cast<std::size_t>(std::ranges::find(known, name) - known.begin());
+        const std::size_t place = place_of_name(known, name);
         if (place == known.size()) {
             fail(ErrorCode::invalid_data, "{} has no field '{}'; it has {}", run.inputs.front().path.string(),
                  name, fmt::join(known, ", "));
