@@ -43,6 +43,14 @@ double percent_equal(const std::vector<int>& labels, const std::vector<int>& oth
            static_cast<double>(labels.size());
 }
 
+/// What a constant answer would keep. Seeded weights may give nearly every point one label.
+double percent_commonest(const std::vector<int>& labels) {
+    std::map<int, std::size_t> counts;
+    for (const int label : labels) ++counts[label];
+    const int commonest = std::ranges::max(labels, {}, [&](int label) { return counts[label]; });
+    return percent_equal(labels, std::vector(labels.size(), commonest));
+}
+
 std::optional<Model> trained_model(const Bench& bench, const std::string& network) {
     if (network != "dgcnn_sem" || bench.data.empty()) return {};
     return Model(bench.data / "models/dgcnn_s3dis/model_6.safetensors");
@@ -74,9 +82,9 @@ Result race(const Bench& bench, std::size_t number, const Workload& workload) {
     bench.report({"  sampling and search", result.searching[0], "baseline", result.searching[1]});
     bench.report({"  sampling and search", result.searching[0], "exact", result.searching[2]});
     bench.report({.name = "  exact rows within 1 % of the baseline's", .ours = near, .unit = "%"});
-    bench.report({.name = fmt::format("  labels kept, with {} weights", trained ? "trained" : "seeded"),
-                  .ours = percent_equal(approximate.labels(), exact.labels()),
-                  .unit = "%"});
+    bench.report({fmt::format("  labels kept, with {} weights", trained ? "trained" : "seeded"),
+                  percent_equal(approximate.labels(), exact.labels()), "by one label",
+                  percent_commonest(exact.labels()), "%"});
     return result;
 }
 
@@ -105,8 +113,8 @@ void accuracy(const Bench& bench, const Model& model) {
     const double exact_accuracy = percent_equal(exact, rooms.truth);
     bench.report({.name = "Accuracy of the trained DGCNN in two rooms", .ours = exact_accuracy, .unit = "%"});
     bench.report({.name = "  labels equal to upstream's", .ours = agreement, .unit = "%"});
-    for (const std::string choice :
-         {"edgepc", "1:window", "1:window+shifted", "1:window=256+shifted", "2:reuse", "3:reuse"}) {
+    for (const std::string choice : {"edgepc", "1:window", "1:window+shifted", "1:window=256+shifted",
+                                     "1:window+shifted,3:reuse", "2:reuse", "3:reuse"}) {
         const ForwardPass pass(bench, model, rooms.input,
                                {.approximations = parse_approximations(model, choice)});
         bench.report({.name = "  accuracy with " + choice,

@@ -1,5 +1,7 @@
 """Runs PointNet++ or DGCNN in PyTorch for pointcl-bench, by the operations that their usual code takes.
 
+Where that code sorts whole rows of distances, this takes the faster topk.
+
 Usage: torch_peer.py NETWORK FOLDER CLOUDS POINTS CATEGORY THREADS
 
 FOLDER holds model.safetensors and `input`, which is float32 [CLOUDS, POINTS, C]. Each line of standard input
@@ -67,7 +69,7 @@ def farthest_points(xyz: Tensor, count: int) -> Tensor:
 def ball_query(xyz: Tensor, centres: Tensor, radius: float, k: int) -> Tensor:
     size = xyz.shape[1]
     rows = torch.where(squared_distances(centres, xyz) > radius**2, size, torch.arange(size))
-    rows = rows.sort(2).values[:, :, :k]
+    rows = rows.topk(k, largest=False).values
     return torch.where(rows == size, rows[:, :, :1], rows)
 
 
@@ -100,10 +102,10 @@ def abstraction(weights: Weights, name: str, level: Level, xyz: Tensor, x: Tenso
 def interpolated(xyz: Tensor, coarse: Tensor, x: Tensor) -> Tensor:
     if coarse.shape[1] == 1:
         return x.expand(-1, -1, xyz.shape[1])
-    squares, rows = squared_distances(xyz, coarse).sort(2)
-    shares = 1 / (squares[:, :, :3] + 1e-8)
+    squares, rows = squared_distances(xyz, coarse).topk(3, largest=False)
+    shares = 1 / (squares + 1e-8)
     shares /= shares.sum(2, keepdim=True)
-    return (gather(x.mT, rows[:, :, :3]) * shares[..., None]).sum(2).mT
+    return (gather(x.mT, rows) * shares[..., None]).sum(2).mT
 
 
 def pointnet2(weights: Weights, levels: list[Level], points: Tensor, category: Tensor) -> Tensor:

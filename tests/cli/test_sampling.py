@@ -1,6 +1,7 @@
 """The command sample, and the searches of knn that point networks use, against NumPy and SciPy."""
 
 import io
+import json
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import laspy
 import numpy as np
 import pyproj
 import pytest
-from program import DATA, assert_lengths, nearest_distances, needs_data, refusal, report, run
+from program import BUILD, DATA, assert_lengths, nearest_distances, needs_data, refusal, report, run
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -209,7 +210,7 @@ def test_neighbours_in_all_columns_of_an_array(method):
 
 def test_neighbours_in_named_fields(las):
     features = np.column_stack([las.y * FOOT, las.gps_time])
-    assert_nearest_features(features, *neighbors("scan.las", "--features", "y,gps_time"))
+    assert_nearest_features(features, *neighbors("scan.las", "--features", "Y, gps_time"))
     assert re.search("no field 'heat'.* intensity", refusal("knn", "scan.las", "--features", "x,heat"))
 
 
@@ -250,3 +251,10 @@ def test_a_cloud_beyond_the_memory_limit_is_refused_with_the_limit_that_does(com
 def test_wrong_usage(xyz, command, cause):
     name, *options = command.split()
     assert cause in refusal(name, "scan.npy", *options, status=2)
+
+
+def test_the_benchmark_of_the_approximations_runs_and_checks_its_answers():
+    options = "--only edgepc --network pointnet2_sem --batch 1 --repeats 1 --json".split()
+    rows = json.loads(run(*options, program=BUILD / "bin" / "pointcl-bench").stdout)["rows"]
+    assert rows[0]["name"] == "W1 pointnet2_sem, 1 x 8192 points"
+    assert [row["other_name"] for row in rows[:4]] == ["baseline", "exact"] * 2
