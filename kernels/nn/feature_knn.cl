@@ -21,6 +21,16 @@ INLINE float squared_distance(__global const float* one, __global const float* o
     return sum_of_strip(sum);
 }
 
+// The same for rows of whole, aligned strips. PoCL would split vload16 here into pairs of floats.
+INLINE float padded_squared_distance(__global const float* one, __global const float* other, uint columns) {
+    float16 sum = 0;
+    for (uint s = 0; s < STRIPS(columns); ++s) {
+        const float16 difference = ((__global const float16*)one)[s] - ((__global const float16*)other)[s];
+        sum += difference * difference;
+    }
+    return sum_of_strip(sum);
+}
+
 // A work-item for each column. The median of three rows' values lies amid the bulk, even if one is a stray.
 __kernel void find_centre(MATRIX(features), uint rows, uint columns, __global float* centre) {
     const uint column = get_global_id(0);
@@ -163,7 +173,7 @@ __kernel void select_nearest(MATRIX(padded), uint rows, uint columns, __global c
             do {
                 const uint row = starts[w] + 31 - clz(mask & -mask);
                 mask &= mask - 1;
-                const float squared = squared_distance(ROW(padded, query), ROW(padded, row), STRIPS(columns) * STRIP);
+                const float squared = padded_squared_distance(ROW(padded, query), ROW(padded, row), columns);
                 list.squared[list.count] = as_int(squared);
                 list.rows[list.count] = row;
                 list.count += row != query && squared < limit;
