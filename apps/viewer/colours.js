@@ -60,11 +60,12 @@ export function rampOf(name) {
 export const cssColour = (colour) => `rgb(${colour.join(" ")})`;
 
 /** @type {(field: FieldNotes, value: number) => [string, Vector] | undefined} */
-const lasClass = (field, value) => (field.name === "classification" ? LAS_CLASSES[value] : undefined);
+const lasClass = (field, value) =>
+  (field.name === "classification" && !field.names?.length ? LAS_CLASSES[value] : undefined);
 
 /** @type {(field: FieldNotes, value: number) => string} */
 export const labelName = (field, value) =>
-  (Number.isNaN(value) ? "none" : `${value} ${lasClass(field, value)?.[0] ?? ""}`.trim());
+  (Number.isNaN(value) ? "none" : `${value} ${field.names?.[value] ?? lasClass(field, value)?.[0] ?? ""}`.trim());
 
 /**
  * A small label has the same colour in every page. The others take the colours that are left.

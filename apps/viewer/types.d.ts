@@ -17,6 +17,8 @@ interface FieldNotes {
   unit: string;
   kind: "thin-low" | "thin-high" | "signed" | "number" | "label";
   required: number | null;
+  /** Of its labels, from 0 on. */
+  names?: string[];
 }
 
 interface Region {

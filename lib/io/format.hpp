@@ -66,6 +66,9 @@ struct Format {
 
 enum class Access { read, write };
 
+/// `extension` is in lower case, without its dot.
+bool is_point_format(std::string_view extension);
+
 /// The format that `requested` names, or else the path's extension.
 POINTCL_API const Format& find_format(const std::filesystem::path& path, std::string_view requested,
                                       Access access);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -56,6 +57,10 @@ const Format* match(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_point_format(std::string_view extension) {
+    return std::ranges::count(formats, extension, &Format::extension) > 0;
+}
 
 const Format& find_format(const std::filesystem::path& path, std::string_view requested, Access access) {
     if (path == "-" && requested.empty()) requested = "xyz";

@@ -119,6 +119,14 @@ private:
 /// Starts a NumPy .npy file; the values follow by `append`, in C order.
 POINTCL_API void write_npy_header(OutputFile& file, DataType type, std::span<const std::size_t> shape);
 
+struct FloatArray {
+    std::vector<std::size_t> shape;
+    std::vector<float> values;  ///< In C order.
+};
+
+/// Reads a .npy file of any shape, and narrows its numbers. The memory limit covers the result.
+POINTCL_API FloatArray read_npy(const std::filesystem::path& path, const ReadOptions& options = {});
+
 /// How a cloud's coordinates become lengths.
 struct Units {
     Vector3 scale{1, 1, 1};  ///< For PointView::scaled.

@@ -22,4 +22,7 @@ struct MeshReadOptions {
 /// Polygons become triangles. A file without triangles, a non-finite vertex or a bad index is an error.
 POINTCL_API Mesh read_mesh(const std::filesystem::path& path, const MeshReadOptions& options = {});
 
+/// Whether the format is one for meshes. A PLY file is one if it has faces, which a pipe cannot be asked.
+POINTCL_API bool is_mesh_file(const std::filesystem::path& path, const std::string& format = {});
+
 }  // namespace pointcl::io

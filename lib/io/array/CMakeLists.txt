@@ -1,1 +1,1 @@
-target_sources(pointcl_io PRIVATE npy_header.cpp sink.cpp source.cpp)
+target_sources(pointcl_io PRIVATE npy_array.cpp npy_header.cpp sink.cpp source.cpp)

@@ -51,4 +51,18 @@ Mesh read_mesh(const std::filesystem::path& path, const MeshReadOptions& options
     });
 }
 
+bool is_mesh_file(const std::filesystem::path& path, const std::string& format) {
+    const std::string extension = format_of(path, format);
+    if (extension != "ply") {
+        return std::ranges::count(own_formats, extension, &OwnFormat::extension) > 0 ||
+               (!is_point_format(extension) && mesh::is_scene_format(extension));
+    }
+    std::error_code ignored;
+    if (path == "-" || !is_regular_file(path, ignored)) return false;
+    return FileName(path, Access::read).in_errors([&] {
+        InputFile input(path);
+        return mesh::ply_has_faces(input);
+    });
+}
+
 }  // namespace pointcl::io

@@ -173,6 +173,12 @@ void read_elements(auto values, const ply::Header& header, Builder& mesh) {
 
 }  // namespace
 
+bool ply_has_faces(InputFile& input) {
+    ply::Header header = ply::read_header(input);
+    for (Element& element : header.elements) element.name = lower_case(element.name);
+    return std::ranges::any_of(header.elements, holds_faces);
+}
+
 void read_ply(InputFile& input, Builder& mesh) {
     ply::Header header = ply::read_header(input);
     std::uint64_t vertices = 0;

@@ -11,4 +11,7 @@ void read_off(InputFile& input, Builder& mesh);
 void read_ply(InputFile& input, Builder& mesh);
 void read_stl(InputFile& input, Builder& mesh);
 
+/// Reads the header alone.
+bool ply_has_faces(InputFile& input);
+
 }  // namespace pointcl::io::mesh

@@ -52,6 +52,8 @@ struct Operation {
     bool needs_inputs = true;
     bool needs_device = true;
     bool needs_index = true;  ///< If not, the operation's own code gives the results.
+    /// What the device may take of the memory limit, for an operation that fills any budget that it is given.
+    double device_share = 1;
     Scope scope = Scope::nearest;
     std::size_t k = 0;
     double length = 0;
@@ -76,6 +78,7 @@ struct Operation {
     Effect effect = Effect::add_fields;
     /// Empty, or the column that each output gets as a table.
     std::vector<std::size_t> tables;
+    bool last_stands_alone = false;  ///< A .npy gets the last column, and not all of them side by side.
 
     std::string title;  ///< Of pictures and pages; by default the inputs' names.
     std::string description;

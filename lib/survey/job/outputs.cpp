@@ -166,9 +166,11 @@ void Outputs::open(const Path& path, const std::string& format, std::optional<st
         return;
     }
     const Columns layout = presented(run_, run_.operation.columns, {});
+    const bool has_second_axis = column.has_value();
+    if (run_.operation.last_stands_alone) column = layout.size() - 1;
     const Field values = column ? layout[*column] : side_by_side(layout);
     Shape shape{rows};
-    if (column || values.components > 1) shape.push_back(values.components);
+    if (has_second_axis || values.components > 1) shape.push_back(values.components);
     io::write_npy_header(tables_.emplace_back(Table{io::OutputFile(path), column}).file, values.type, shape);
 }
 

@@ -103,14 +103,19 @@ void encode(Part& part, const std::vector<std::uint32_t>& order, const SceneNote
     // A LAS file has many fields that nobody filled in.
     const bool is_unused = std::ranges::all_of(values, [](double value) { return value == 0; });
     if (is_unused && !notes.keep_all_fields && part.name != notes.colour_by && !is_colour(part.name)) return;
-    const std::optional<Measure> measure = measure_of(*part.field, notes);
-    part.is_label = !measure && holds_labels(part.name, values);
+    const auto named = notes.label_names.find(part.name);
+    std::vector<std::string> names;
+    if (named != notes.label_names.end())
+        std::ranges::transform(named->second, std::back_inserter(names), json_string);
+    const std::optional<Measure> measure = names.empty() ? measure_of(*part.field, notes) : std::nullopt;
+    part.is_label = !names.empty() || (!measure && holds_labels(part.name, values));
     const char* kind = measure ? kind_of(*measure) : part.is_label ? "label" : "number";
-    part.json = fmt::format(R"({{"name":{},"label":{},"unit":{},"kind":"{}","required":{},"column":{}}})",
-                            json_string(part.name), json_string(measure ? measure->label : part.name),
-                            json_string(measure ? measure->unit : ""), kind,
-                            measure && measure->required ? fmt::to_string(*measure->required) : "null",
-                            column_json(values, steps_for(*part.field, values)));
+    part.json = fmt::format(
+        R"({{"name":{},"label":{},"unit":{},"kind":"{}","required":{},"names":[{}],"column":{}}})",
+        json_string(part.name), json_string(measure ? measure->label : part.name),
+        json_string(measure ? measure->unit : ""), kind,
+        measure && measure->required ? fmt::to_string(*measure->required) : "null", fmt::join(names, ","),
+        column_json(values, steps_for(*part.field, values)));
 }
 
 std::string best_field(const std::vector<Part>& parts, const SceneNotes& notes) {

@@ -32,6 +32,8 @@ struct SceneNotes {
     bool keep_all_fields = false;
     /// By field. pointcl's own results are recognised by their names without this.
     std::map<std::string, Measure> measures;
+    /// By field: the names of its labels, from 0 on.
+    std::map<std::string, std::vector<std::string>> label_names;
     std::string regions = "null";  ///< JSON, from regions_json.
     std::string verdict = "null";  ///< JSON, from verdict_json.
 };
