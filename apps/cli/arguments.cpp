@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "knn_arguments.hpp"
+#include "infer_arguments.hpp"
 #include "options.hpp"
 #include "sdf_arguments.hpp"
 
@@ -215,6 +216,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_outliers(app, arguments);
     add_distance(app, arguments);
     add_sdf(app, arguments);
+    add_infer(app, arguments);
     add_thin(app, arguments);
     add_watch(app, arguments);
 

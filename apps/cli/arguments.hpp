@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <pointcl/coverage.hpp>
+#include <pointcl/infer_job.hpp>
 #include <pointcl/sdf_job.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
@@ -18,6 +19,15 @@ namespace cli {
 using Path = std::filesystem::path;
 
 class Run;
+
+struct InferArguments {
+    Path model;
+    bool raw = false;
+    bool profile = false;
+    std::size_t top = 5;
+    std::optional<std::string> approximations;
+    pointcl::survey::InferJobOptions options;
+};
 
 /// All that a command line can say. Each command reads the members that it offers.
 struct Arguments {
@@ -48,6 +58,7 @@ struct Arguments {
     Path regions;
     pointcl::survey::CoverageOptions coverage;
     pointcl::survey::SdfJobOptions sdf;
+    InferArguments infer;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

@@ -16,6 +16,7 @@ void normals_command(Run& run);
 void outliers_command(Run& run);
 void distance_command(Run& run);
 void sdf_command(Run& run);
+void infer_command(Run& run);
 void thin_command(Run& run);
 void coverage_command(Run& run);
 void watch_command(Run& run);

@@ -27,6 +27,7 @@ PUBLIC_HEADERS = {
     "umbrella": "pointcl",
     "io": "io mesh_file pose_file",
     "survey": "coverage picture sdf_job simulate survey watch",
+    "pipelines": "infer_job",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
 PUBLIC = ROOT / "lib" / "include" / "pointcl"

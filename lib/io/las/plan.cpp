@@ -1,43 +1,15 @@
 #include "io/las/plan.hpp"
 
 #include <chrono>
-#include <map>
 
 #include "core/fail.hpp"
+#include "io/field_key.hpp"
 #include "io/las/chunk_codec.hpp"
 #include "io/las/crs_records.hpp"
 #include "io/las/extra_bytes.hpp"
-#include "io/lower_case.hpp"
 
 namespace pointcl::io::las {
 namespace {
-
-/// One key for "gps_time", PDAL's "GpsTime" and CloudCompare's "scalar_Gps_Time".
-std::string key_of(const std::string& name) {
-    static const std::map<std::string, std::string> synonyms{
-        {"r", "red"},
-        {"g", "green"},
-        {"b", "blue"},
-        {"diffusered", "red"},
-        {"diffusegreen", "green"},
-        {"diffuseblue", "blue"},
-        {"infrared", "nir"},
-        {"nearinfrared", "nir"},
-        {"class", "classification"},
-        {"scanchannel", "scannerchannel"},
-        {"scandirection", "scandirectionflag"},
-        {"flightlineedge", "edgeofflightline"},
-        {"syntheticflag", "synthetic"},
-        {"keypointflag", "keypoint"},
-        {"withheldflag", "withheld"},
-        {"overlapflag", "overlap"},
-    };
-    std::string key = lower_case(name);
-    if (key.starts_with("scalar_")) key.erase(0, std::string_view("scalar_").size());
-    std::erase_if(key, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
-    const auto synonym = synonyms.find(key);
-    return synonym == synonyms.end() ? key : synonym->second;
-}
 
 std::optional<Mapping> map_by_name(const Column& column, const Cloud& cloud) {
     const Field* field = cloud.find(column.field.name);
@@ -49,7 +21,7 @@ std::optional<Mapping> map_by_meaning(const Column& column, const Cloud& cloud) 
     if (auto mapping = map_by_name(column, cloud); mapping && fits(*mapping, cloud)) return mapping;
     for (std::size_t i = 0; i < cloud.fields.size(); ++i) {
         Mapping mapping{column, i};
-        if (key_of(cloud.fields[i].name) == key_of(column.field.name) && fits(mapping, cloud)) return mapping;
+        if (field_key(cloud.fields[i].name) == field_key(column.field.name) && fits(mapping, cloud)) return mapping;
     }
     return std::nullopt;
 }
@@ -77,7 +49,7 @@ void choose_format(Packing& packing, const Cloud& cloud) {
     // Among equals, a 1.4 format wins: its wider fields leave more room for later batches.
     for (const int format : {6, 7, 8, 0, 1, 2, 3}) {
         const bool has_rank = std::ranges::any_of(cloud.fields, [](const Field& field) {
-            return key_of(field.name) == "scananglerank";  // the one field that only the older formats have
+            return field_key(field.name) == "scananglerank";  // the one field that only the older formats have
         });
         if (format < first_extended_format && !has_rank) break;
         std::vector<Mapping> mappings;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <numeric>
 
@@ -58,8 +59,16 @@ std::size_t MemoryPlan::batch_bytes() const {
     return std::clamp(limit_ / 12, mebibyte, 128 * mebibyte);
 }
 
+std::size_t MemoryPlan::device_share() const {
+    return static_cast<std::size_t>(std::ceil(operation_.device_share * static_cast<double>(limit_)));
+}
+
+std::size_t MemoryPlan::device_bytes() const {
+    return job_.memory_limit == 0 || device_share() == 0 ? job_.memory_limit : device_share();
+}
+
 std::size_t MemoryPlan::gathered_bytes() const {
-    const std::size_t free = limit_ - std::min(limit_, fixed_bytes + picture_bytes_);
+    const std::size_t free = limit_ - std::min(limit_, fixed_bytes + picture_bytes_ + device_share());
     return std::max(free / (has_page_ && operation_.conclude ? 4 : 2), mebibyte);
 }
 
@@ -69,7 +78,7 @@ std::size_t MemoryPlan::whole_bytes() const {
     const std::size_t gathered =
         std::min(page, gathered_bytes()) + (operation_.conclude ? gathered_bytes() / 2 : 0);
     const std::size_t usable = limit_ / 10 * 8;
-    return usable - std::min(usable, fixed_bytes + picture_bytes_ + gathered);
+    return usable - std::min(usable, fixed_bytes + picture_bytes_ + gathered + device_share());
 }
 
 void MemoryPlan::require_whole(std::string_view purpose, double bytes) const {

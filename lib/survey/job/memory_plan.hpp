@@ -16,6 +16,9 @@ public:
     /// For the batches of one pass over a file.
     [[nodiscard]] std::size_t batch_bytes() const;
 
+    /// The budget of a context; 0 if the job sets no limit.
+    [[nodiscard]] std::size_t device_bytes() const;
+
     /// For the points of a page, and again for what a verdict gathers.
     [[nodiscard]] std::size_t gathered_bytes() const;
 
@@ -31,6 +34,8 @@ public:
 
 private:
     [[noreturn]] void refuse(std::string_view purpose, std::size_t bytes) const;
+
+    [[nodiscard]] std::size_t device_share() const;
 
     const Job& job_;
     const Operation& operation_;

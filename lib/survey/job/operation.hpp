@@ -52,8 +52,8 @@ struct Operation {
     bool needs_inputs = true;
     bool needs_device = true;
     bool needs_index = true;  ///< If not, the operation's own code gives the results.
-    /// What the device may take of the memory limit, for an operation that fills any budget that it is given.
-    double device_share = 1;
+    /// Of the memory limit, for an operation that fills any budget. With 0 the device counts with the points.
+    double device_share = 0;
     Scope scope = Scope::nearest;
     std::size_t k = 0;
     double length = 0;

@@ -137,9 +137,7 @@ std::vector<Context> Run::open_devices() {
     std::vector<Context> opened;
     if (!operation.needs_device) return opened;
     opened.reserve(job.devices.size());
-    const double budget = std::ceil(operation.device_share * static_cast<double>(job.memory_limit));
-    const ContextOptions options{.memory_budget = static_cast<std::size_t>(budget),
-                                 .progress = monitor.progress()};
+    const ContextOptions options{.memory_budget = memory.device_bytes(), .progress = monitor.progress()};
     for (const std::string& selector : job.devices) opened.emplace_back(find_device(selector), options);
     if (opened.empty()) opened.emplace_back(options);
     if (!operation.needs_index) return opened;

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "job_report.hpp"
+
+namespace cli {
+namespace {
+
+namespace survey = pointcl::survey;
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+}
+
+void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::NetworkOptions& network) {
+    constexpr std::array tasks{"classification", "part segmentation", "semantic segmentation"};
+    const char* task = tasks.at(static_cast<std::size_t>(model.task));
+    const bool is_exact = std::ranges::all_of(network.approximations.value_or(model.approximations),
+                                              [](const pointcl::Approximation& layer) {
+                                                  return layer == pointcl::Approximation{.sorted = layer.sorted};
+                                              });
+    run.json["architecture"] = model.architecture;
+    run.json["task"] = task;
+    run.json["exact"] = is_exact;
+    run.say("model", "{} for {}, {} classes, {}", model.architecture, task, model.classes.size(),
+            is_exact ? "exact" : "approximate");
+}
+
+void report_passes(Run& run, const survey::InferReport& found) {
+    run.json["field"] = found.report.field;
+    run.json["blocks"] = found.blocks;
+    run.json["passes"] = found.passes;
+    run.json["from_nearest"] = found.from_nearest;
+    run.say("passes", "{}{}", grouped(found.passes),
+            found.blocks > 1 ? fmt::format(" over {} blocks", grouped(found.blocks)) : "");
+    if (found.from_nearest > 0)
+        run.say("nearest", "{} points took the label of the nearest in a pass", grouped(found.from_nearest));
+}
+
+void report_classes(Run& run, const std::vector<std::string>& names, const survey::InferReport& found) {
+    const std::vector<survey::ClassReport>& classes = found.classes;
+    std::size_t width = 0;
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+        width = std::max(width, names[i].size());
+        run.json["classes"].push_back({{"class", i},
+                                       {"name", names[i]},
+                                       {"points", classes[i].points},
+                                       {"probability", or_null(classes[i].probability)},
+                                       {"iou", or_null(classes[i].iou)}});
+    }
+    std::vector<std::size_t> order(classes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return classes[i].probability; });
+    const bool is_shape = classes.front().probability.has_value();
+    if (is_shape) order.resize(std::min(order.size(), run.arguments.infer.top));
+    std::string_view heading = is_shape ? "top" : "classes";
+    for (const std::size_t i : order) {
+        const auto& [points, probability, iou] = classes[i];
+        std::string line = fmt::format("{:>3} {:<{}}", i, names[i], width);
+        if (probability) {
+            run.json["top"].push_back({{"class", i}, {"name", names[i]}, {"probability", *probability}});
+            line += fmt::format(" {:5.1f} %", 100 * *probability);
+        } else if (points > 0 || iou) {
+            line += fmt::format(" {:>11} {:5.1f} %", grouped(points),
+                                100 * static_cast<double>(points) / static_cast<double>(found.report.valid_points));
+            if (iou) line += fmt::format("   IoU {:5.1f} %", 100 * *iou);
+        } else {
+            continue;
+        }
+        run.say(std::exchange(heading, ""), "{}", line);
+    }
+}
+
+void report_score(Run& run, const survey::Score& score) {
+    run.json["labels"] = score.field;
+    run.json["scored_points"] = score.points;
+    run.json["accuracy"] = score.accuracy;
+    run.json["mean_iou"] = score.mean_iou;
+    run.say("accuracy", "{:.1f} % of {} points, against '{}'", 100 * score.accuracy, grouped(score.points),
+            score.field);
+    run.say("mean IoU", "{:.1f} %", 100 * score.mean_iou);
+}
+
+void report_profile(Run& run, const std::vector<pointcl::StageTime>& timings) {
+    std::vector<pointcl::StageTime> parts{{"sampling"}, {"search"}, {"grouping"}, {"gemm"}};
+    double total = 0;
+    for (auto& [stage, seconds] : parts) {
+        const auto found = std::ranges::find(timings, stage, &pointcl::StageTime::stage);
+        if (found != timings.end()) total += seconds = found->seconds;
+    }
+    std::string_view heading = "profile";
+    for (const auto& [stage, seconds] : parts) {
+        run.json["profile"][stage] = seconds;
+        run.say(std::exchange(heading, ""), "{:<9}{:8.3f} s {:5.1f} %", stage, seconds,
+                total > 0 ? 100 * seconds / total : 0);
+    }
+}
+
+}  // namespace
+
+void infer_command(Run& run) {
+    const InferArguments& arguments = run.arguments.infer;
+    if (arguments.raw && run.arguments.job.outputs.empty() && !arguments.profile)
+        usage_error("infer --raw needs -o OUT.npy");
+    const auto model = run.timed("model", [&] { return pointcl::Model(arguments.model); });
+    survey::InferJobOptions options = arguments.options;
+    if (arguments.approximations)
+        options.network.approximations = pointcl::parse_approximations(model, *arguments.approximations);
+    report_model(run, model.info(), options.network);
+
+    survey::InferReport found;
+    if (arguments.raw) {
+        found.report = survey::infer_raw(run.job(), model, options);
+        run.json["points"] = found.report.points;
+        run.say("points", "{}", grouped(found.report.points));
+    } else {
+        found = survey::infer(run.job(), model, options);
+        report_points(run, found.report);
+        report_passes(run, found);
+        report_classes(run, model.info().classes, found);
+        if (found.score) report_score(run, *found.score);
+    }
+    if (arguments.profile) report_profile(run, found.report.timings);
+    report_work(run, found.report);
+}
+
+}  // namespace cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "pipelines/infer/plan.hpp"
+#include "pipelines/infer/samples.hpp"
+#include "survey/job/run.hpp"
+
+namespace pointcl::survey {
+
+/// Where a pass's positions count from, and what they are multiplied by.
+struct PassFrame {
+    Vector3 origin{};
+    double scale = 1;
+};
+
+/// A label and its confidence for each point; -1 and NaN where there is none.
+struct Labels {
+    explicit Labels(std::size_t points) : classes(points, -1), confidences(points, NAN) {}
+
+    std::vector<std::int32_t> classes;
+    std::vector<float> confidences;
+};
+
+/// Runs passes through the network in batches, and averages the probabilities that each point gets. A
+/// classifier's go to one row, which stands for the shape.
+class Ballot {
+public:
+    Ballot(Run& run, const InferPlan& plan, Network network, const Samples& samples, const Box& room);
+
+    /// Sizes the batches, and starts to report progress.
+    void expect(std::size_t passes);
+    /// A pass of distinct rows, which are repeated until it is full.
+    void add(std::span<const std::uint32_t> rows, const PassFrame& frame);
+    /// Follows the last pass.
+    [[nodiscard]] Labels close();
+
+    [[nodiscard]] std::size_t passes() const { return passes_; }
+    /// Of the plan's candidate at that place.
+    [[nodiscard]] double probability(std::size_t row, std::size_t candidate) const;
+
+private:
+    void run_batch();
+    void count(std::size_t row, std::span<const float> scores);
+
+    Run& run_;
+    const InferPlan& plan_;
+    Network network_;
+    const Samples& samples_;
+    Box room_;
+    std::size_t passes_ = 0;
+    std::size_t batch_passes_ = 1;
+
+    std::vector<float> input_;
+    std::vector<Rows> waiting_;  ///< For each pass in the input, the rows that its first outputs go to.
+    std::vector<std::uint32_t> counts_;
+    std::vector<float> sums_;  ///< [rows, candidates]
+    std::vector<float> shares_;
+};
+
+}  // namespace pointcl::survey
