@@ -19,10 +19,10 @@ Json or_null(const std::optional<Value>& value) {
 void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::NetworkOptions& network) {
     constexpr std::array tasks{"classification", "part segmentation", "semantic segmentation"};
     const char* task = tasks.at(static_cast<std::size_t>(model.task));
-    const bool is_exact = std::ranges::all_of(network.approximations.value_or(model.approximations),
-                                              [](const pointcl::Approximation& layer) {
-                                                  return layer == pointcl::Approximation{.sorted = layer.sorted};
-                                              });
+    const bool is_exact = std::ranges::all_of(
+        network.approximations.value_or(model.approximations), [](const pointcl::Approximation& layer) {
+            return layer == pointcl::Approximation{.sorted = layer.sorted};
+        });
     run.json["architecture"] = model.architecture;
     run.json["task"] = task;
     run.json["exact"] = is_exact;
@@ -65,8 +65,9 @@ void report_classes(Run& run, const std::vector<std::string>& names, const surve
             run.json["top"].push_back({{"class", i}, {"name", names[i]}, {"probability", *probability}});
             line += fmt::format(" {:5.1f} %", 100 * *probability);
         } else if (points > 0 || iou) {
-            line += fmt::format(" {:>11} {:5.1f} %", grouped(points),
-                                100 * static_cast<double>(points) / static_cast<double>(found.report.valid_points));
+            line += fmt::format(
+                " {:>11} {:5.1f} %", grouped(points),
+                100 * static_cast<double>(points) / static_cast<double>(found.report.valid_points));
             if (iou) line += fmt::format("   IoU {:5.1f} %", 100 * *iou);
         } else {
             continue;

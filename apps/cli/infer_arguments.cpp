@@ -41,7 +41,9 @@ void add_preparation(CLI::App& command, pointcl::survey::InferJobOptions& option
         ->check(not_negative())
         ->capture_default_str()
         ->group("Passes");
-    command.add_option("--axes", options.axes, "The input's that become the network's; x,-z,y turns y up to z up")
+    command
+        .add_option("--axes", options.axes,
+                    "The input's that become the network's; x,-z,y turns y up to z up")
         ->capture_default_str()
         ->group("Passes");
 }
@@ -63,8 +65,8 @@ void add_infer(CLI::App& app, Arguments& arguments) {
     command.add_option("--top", infer.top, "How many of a classifier's classes are shown")
         ->check(positive())
         ->capture_default_str();
-    CLI::Option* raw =
-        command.add_flag("--raw", infer.raw, "Feed a .npy array to the network as it is, and write its output");
+    CLI::Option* raw = command.add_flag("--raw", infer.raw,
+                                        "Feed a .npy array to the network as it is, and write its output");
     add_preparation(command, infer.options);
     add_network(command, infer);
     add_page(command, arguments.job);
@@ -72,8 +74,8 @@ void add_infer(CLI::App& app, Arguments& arguments) {
     add_reading(command, arguments.job);
     add_writing(command, arguments.job);
     add_temp_dir(command, arguments.job);
-    for (const char* flag : {"--labels", "--field", "--top", "--points", "--block-size", "--stride", "--votes",
-                             "--max-passes", "--axes", "--unit", "--columns"})
+    for (const char* flag : {"--labels", "--field", "--top", "--points", "--block-size", "--stride",
+                             "--votes", "--max-passes", "--axes", "--unit", "--columns"})
         command.get_option(flag)->excludes(raw);
 }
 

@@ -17,7 +17,8 @@ Ballot::Ballot(Run& run, const InferPlan& plan, Network network, const Samples& 
 
 void Ballot::expect(std::size_t passes) {
     passes_ = passes;
-    const std::size_t pass_bytes = plan_.points * (3 * plan_.channels.size() + plan_.classes + 1) * sizeof(float);
+    const std::size_t pass_bytes =
+        plan_.points * (3 * plan_.channels.size() + plan_.classes + 1) * sizeof(float);
     // Enough to fill a GPU or every core, and few enough for the progress to move.
     constexpr std::size_t most_points = 1 << 18, steps = 20;
     const std::size_t cores = run_.contexts().front().device().compute_units();
@@ -69,7 +70,8 @@ void Ballot::count(std::size_t row, std::span<const float> scores) {
     float total = 0;
     for (float& share : shares_) total += share = std::exp(share - best);
     if (!std::isfinite(total))
-        fail(ErrorCode::invalid_data, "infer: the network gave NaN or infinity; its weights may have diverged");
+        fail(ErrorCode::invalid_data,
+             "infer: the network gave NaN or infinity; its weights may have diverged");
     for (std::size_t i = 0; i < shares_.size(); ++i) sums_[row * shares_.size() + i] += shares_[i] / total;
     ++counts_[row];
 }

@@ -52,8 +52,8 @@ void Blocks::check_density(std::size_t typical) const {
         if (typical * hopeless_share < plan_.points && size_ > long_run) refuse_input(run_, finding);
         warn_of_input(run_, finding);
     } else if (!run_.units.metres && side(room_, 2) > usual_height_in_blocks * plan_.block_size) {
-        warn_of_input(run_, fmt::format("taken as metres, the points are {:.0f} m high; {}", side(room_, 2),
-                                        advice));
+        warn_of_input(
+            run_, fmt::format("taken as metres, the points are {:.0f} m high; {}", side(room_, 2), advice));
     }
 }
 
@@ -81,7 +81,8 @@ void Blocks::for_each_strip(std::size_t axis, std::span<const std::uint32_t> sor
     // on an edge inside, however its coordinates were rounded.
     const double slack = 1e-5 * size, margin = slack + (plan_.centre_on_points ? 0 : 1e-3 * size);
     const double last_start = plan_.centre_on_points ? infinity : length - size;
-    const auto last = static_cast<std::int64_t>(std::max(0.0, std::ceil((length - size - slack / 2) / stride)));
+    const auto last =
+        static_cast<std::int64_t>(std::max(0.0, std::ceil((length - size - slack / 2) / stride)));
     const auto offset = [&](std::uint32_t row) { return positions_[row][axis] - room_.min[axis]; };
     for (std::int64_t step = 0; step <= last; ++step) {
         const double start = std::min(static_cast<double>(step) * stride, last_start);

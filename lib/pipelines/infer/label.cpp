@@ -68,7 +68,8 @@ Labels filled_from_nearest(Run& run, const Subject& subject, const Labels& voted
     for (std::size_t first = 0; first < missing.size(); first += step) {
         const auto rows = std::span(missing).subspan(first, std::min(step, missing.size() - first));
         const std::vector<Vector3> queries = gathered(subject.targets(), rows);
-        const auto nearest = pointcl::knn(index, PointView(queries), {.k = 1}).indices().download<std::int32_t>();
+        const auto nearest =
+            pointcl::knn(index, PointView(queries), {.k = 1}).indices().download<std::int32_t>();
         for (std::size_t i = 0; i < rows.size(); ++i) {
             if (nearest[i] < 0) continue;
             labels.classes[rows[i]] = voted.classes[seen[nearest[i]]];
@@ -99,11 +100,12 @@ InferReport infer(const Job& job, const Model& model, const InferJobOptions& opt
     InferReport found{.classes = std::vector<ClassReport>(plan.classes)};
     found.report = run_inference(job, labelling(), [&](Run& run) {
         Subject subject = read_subject(run, plan);
-        const Field* truth = plan.classifies && !options.labels ? nullptr : find_truth(run, subject.cloud, options.labels);
+        const Field* truth =
+            plan.classifies && !options.labels ? nullptr : find_truth(run, subject.cloud, options.labels);
         Labels labels(subject.cloud.size());
         if (!subject.samples.positions.empty()) {
-            const Labels voted =
-                vote(run, plan, Network(run.contexts().front(), model, options.network), subject.samples, found);
+            const Labels voted = vote(run, plan, Network(run.contexts().front(), model, options.network),
+                                      subject.samples, found);
             labels = plan.classifies ? for_whole_shape(subject, voted)
                                      : filled_from_nearest(run, subject, voted, found);
         }

@@ -14,7 +14,8 @@ using namespace vectors;
 using RowSpan = std::span<const std::uint32_t>;
 
 /// Up to `most` rows in random order, as in training: a ball query takes the first points that it meets, so
-/// a scanner's order would leave its neighbourhoods lopsided. Each row's lot depends on it and the vote alone.
+/// a scanner's order would leave its neighbourhoods lopsided. Each row's lot depends on it and the vote
+/// alone.
 Rows draw(RowSpan rows, std::size_t most, std::size_t vote) {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> lots;
     lots.reserve(rows.size());
@@ -51,7 +52,8 @@ void for_each_pass(const InferPlan& plan, RowSpan rows, const std::function<void
 }
 
 /// Classifiers are trained on evenly spread points, which a scan's are not.
-Rows spread_evenly(const Context& context, std::span<const Vector3> positions, RowSpan rows, std::size_t count) {
+Rows spread_evenly(const Context& context, std::span<const Vector3> positions, RowSpan rows,
+                   std::size_t count) {
     const PassFrame frame = unit_ball(positions, rows);
     std::vector<Vector3> own;
     for (const std::uint32_t row : rows) own.push_back(frame.scale * (positions[row] - frame.origin));
@@ -69,7 +71,8 @@ void draw_for_classifier(Run& run, const InferPlan& plan, std::span<const Vector
     for (std::size_t vote = 0; vote < plan.votes; ++vote) {
         const bool keeps_order = vote == 0 && all.size() >= plan.points && all.size() <= most;
         Rows rows = keeps_order ? all : draw(all, most, vote);
-        if (rows.size() > plan.points) rows = spread_evenly(run.contexts().front(), positions, rows, plan.points);
+        if (rows.size() > plan.points)
+            rows = spread_evenly(run.contexts().front(), positions, rows, plan.points);
         ballot.add(rows, unit_ball(positions, rows));
     }
 }

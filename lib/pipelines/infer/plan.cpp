@@ -31,7 +31,8 @@ Axes parse_axes(const std::string& text) {
 template <class Number>
 void require_range(const char* what, Number value, Number least, Number most) {
     if (!(value >= least && value <= most))
-        fail(ErrorCode::invalid_argument, "infer: {} must be from {} to {}, not {}", what, least, most, value);
+        fail(ErrorCode::invalid_argument, "infer: {} must be from {} to {}, not {}", what, least, most,
+             value);
 }
 
 Preprocessing with_options(const ModelInfo& model, const InferJobOptions& options) {

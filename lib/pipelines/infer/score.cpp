@@ -40,7 +40,8 @@ const Field* find_truth(const Run& run, const Cloud& cloud, const std::optional<
         known.push_back(field.name);
     }
     if (known.empty()) known.emplace_back("none");
-    refuse_input(run, fmt::format("there is no field '{}' of labels; it has {}", *name, fmt::join(known, ", ")));
+    refuse_input(run,
+                 fmt::format("there is no field '{}' of labels; it has {}", *name, fmt::join(known, ", ")));
 }
 
 void add_score(Run& run, const Field& truth, std::span<const std::int32_t> labels, InferReport& report) {

@@ -35,7 +35,8 @@ Cloud vertices_of(Run& run, const InferPlan& plan, const Mesh& mesh) {
     if (io::lower_case(format.empty() ? input.path.extension().string() : format).ends_with("ply"))
         return hold_points(run, plan);
     Cloud cloud;
-    for (const Vector3& vertex : mesh.vertices) cloud.xyz.insert(cloud.xyz.end(), vertex.begin(), vertex.end());
+    for (const Vector3& vertex : mesh.vertices)
+        cloud.xyz.insert(cloud.xyz.end(), vertex.begin(), vertex.end());
     input.points = cloud.size();
     input.extent.add(cloud.points());
     return cloud;
@@ -62,7 +63,8 @@ public:
             double u = random.uniform(), v = random.uniform();
             if (u + v > 1) u = 1 - u, v = 1 - v;
             samples.positions.push_back(blend(vertices_.positions, triangle, u, v));
-            if (!vertices_.colours.empty()) samples.colours.push_back(blend(vertices_.colours, triangle, u, v));
+            if (!vertices_.colours.empty())
+                samples.colours.push_back(blend(vertices_.colours, triangle, u, v));
             if (with_normals) samples.normals.push_back(direction_of(normal_of(triangle)));
         }
         return samples;
@@ -79,7 +81,8 @@ private:
                                   double u, double v) {
         const auto &a = values[triangle[0]], &b = values[triangle[1]], &c = values[triangle[2]];
         std::array<T, 3> result{};
-        for (std::size_t i = 0; i < 3; ++i) result[i] = static_cast<T>(a[i] + u * (b[i] - a[i]) + v * (c[i] - a[i]));
+        for (std::size_t i = 0; i < 3; ++i)
+            result[i] = static_cast<T>(a[i] + u * (b[i] - a[i]) + v * (c[i] - a[i]));
         return result;
     }
 
