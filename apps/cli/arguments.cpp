@@ -237,6 +237,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
 
     try {
         std::vector<std::string> words = with_optional_values_joined({argv + 1, argv + argc});
+        settle_bare_approximate(words);
         std::ranges::reverse(words);  // as CLI11 takes them
         app.parse(words);
         if (arguments.command) return {};

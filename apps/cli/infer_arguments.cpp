@@ -79,4 +79,11 @@ void add_infer(CLI::App& app, Arguments& arguments) {
         command.get_option(flag)->excludes(raw);
 }
 
+void settle_bare_approximate(std::vector<std::string>& words) {
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        const bool is_file = words[i] == "-" || words[i].find_first_of("./") != std::string::npos;
+        if (words[i - 1] == "--approximate" && is_file) words[i - 1] += "=edgepc";
+    }
+}
+
 }  // namespace cli
