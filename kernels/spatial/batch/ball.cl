@@ -143,11 +143,11 @@ __kernel void ball_window(BALL_PARAMETERS, __global const int* centres, uint siz
     clear(&lowest);
     if (row - cloud.first_row < cloud.count && places[row] < valid) {
         const float3 centre = point_at(LEAVES(forest, cloud), places[row]);
-        const uint first = WINDOW_START((int)places[row], width, valid);
+        const uint first = WINDOW_START(int, places[row], width, valid);
         search_window(&lowest, LEAVES(forest, cloud), ROWS(forest, cloud), first, min(first + width, valid - 1), centre,
                       bound, 0, 0, 0);
         if (shifted_places) {
-            const uint second = WINDOW_START((int)shifted_places[row], width, valid);
+            const uint second = WINDOW_START(int, shifted_places[row], width, valid);
             search_window(&lowest, LEAVES(shifted, cloud), ROWS(shifted, cloud), second, min(second + width, valid - 1),
                           centre, bound, places, first, width);
         }

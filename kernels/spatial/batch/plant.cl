@@ -21,37 +21,38 @@ INLINE void write_header(Cloud cloud, uint valid, __global uint* header) {
     for (uint level = 1; level <= level_count(cloud); ++level) header[level] = level_start(cloud, level);
 }
 
-// Fills a level's boxes from `first` on, in steps of `step`.
-INLINE void fill_level(Cloud cloud, uint level, uint first, uint step, __global const float* leaves, __global float* nodes) {
+INLINE void fill_level(Cloud cloud, uint level, __global const float* leaves, __global float* nodes) {
     const uint first_child = level_start(cloud, level - 1), first_node = level_start(cloud, level);
-    for (uint child = first; child < 8 * level_width(cloud, level); child += step) {
+    for (uint child = MEMBER; child < 8 * level_width(cloud, level); child += TEAM) {
         fill_box(leaves, level == 1, first_child, level_width(cloud, level - 1), first_node, nodes, child);
     }
 }
 
-// A team does all the work for a cloud. One of more than `most` points is left empty, for the kernels below.
-// `pairs` has room for two values in each slot.
-__kernel void plant_small(FOREST_PARAMETERS(forest, ), __global const float* points, __global uint* places,
-                          uint most, uint is_hilbert, float shift, __global ulong* pairs) {
+// A team orders a cloud, and fills its leaves and nodes. One of more than `most` points already has its leaves,
+// from plant_leaves. `pairs` has room for two values in each slot of the others.
+__kernel void plant_clouds(FOREST_PARAMETERS(forest, ), __global const float* points, __global uint* places,
+                           uint most, uint is_hilbert, float shift, __global ulong* pairs) {
     __local float8 boxes[MAX_TEAM];
     __local uint counters[DIGITS * MAX_TEAM], sums[MAX_TEAM];
-    Cloud cloud = CLOUD(forest, get_group_id(0));
-    if (cloud.count > most) cloud.count = 0;
-    const uint slots = LEAF_POINTS * level_width(cloud, 0);
+    const Cloud cloud = CLOUD(forest, get_group_id(0));
+    const bool is_small = cloud.count <= most;
+    // A large cloud is sorted as an empty one, which keeps the barriers out of a branch.
+    const Cloud unsorted = {cloud.number, cloud.first_row, is_small ? cloud.count : 0, cloud.first_slot};
+    const uint slots = is_small ? LEAF_POINTS * level_width(cloud, 0) : 0;
     pairs += 2 * (size_t)cloud.first_slot;
 
-    write_pairs(points, cloud, find_grid(points, cloud, shift, boxes), is_hilbert, pairs);
+    write_pairs(points, unsorted, find_grid(points, unsorted, shift, boxes), is_hilbert, pairs);
     meet();
-    __global const ulong* sorted = sort_codes(pairs, pairs + slots, cloud.count, counters, sums);
+    __global const ulong* sorted = sort_codes(pairs, pairs + slots, unsorted.count, counters, sums);
     for (uint position = MEMBER; position < slots; position += TEAM) {
         place_point(points, position < cloud.count ? (int)sorted[position] : -1, position, LEAVES(forest, cloud),
                     ROWS(forest, cloud), places);
     }
-    if (MEMBER == 0) write_header(cloud, count_valid(sorted, cloud.count), HEADER(forest, cloud));
+    if (is_small && MEMBER == 0) write_header(cloud, count_valid(sorted, cloud.count), HEADER(forest, cloud));
     uint level = 1;
     do {
         meet();
-        if (forest_nodes) fill_level(cloud, level, MEMBER, TEAM, LEAVES(forest, cloud), NODES(forest, cloud));
+        if (forest_nodes) fill_level(cloud, level, LEAVES(forest, cloud), NODES(forest, cloud));
     } while (++level <= level_count(cloud));
 }
 
@@ -69,9 +70,4 @@ __kernel void plant_leaves(FOREST_PARAMETERS(forest, ), __global const float* po
         const int row = position >= cloud.count ? -1 : order ? order[position] : (int)(cloud.first_row + position);
         place_point(points, row, position, LEAVES(forest, cloud), ROWS(forest, cloud), places);
     }
-}
-
-__kernel void plant_level(FOREST_PARAMETERS(forest, ), uint number, uint level) {
-    const Cloud cloud = CLOUD(forest, number);
-    fill_level(cloud, level, get_global_id(0), get_global_size(0), LEAVES(forest, cloud), NODES(forest, cloud));
 }

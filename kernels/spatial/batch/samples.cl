@@ -29,14 +29,19 @@ INLINE void step_on(Four* four, __global const float* leaves, uint samples, uint
     four->x = (float4)(four->x.yzw, point.x), four->y = (float4)(four->y.yzw, point.y), four->z = (float4)(four->z.yzw, point.z);
 }
 
+// Oclgrind miscounts if masks are added up as they are.
+INLINE int4 one_where(int4 mask) {
+    return select((int4)0, (int4)1, mask);
+}
+
 // Writes the nearest three. The earlier sample wins a tie.
 INLINE void write_nearest(const Four* four, float3 point, int first_index, __global int* indices, __global float* distances) {
     const float4 x = four->x - point.x, y = four->y - point.y, z = four->z - point.z, squares = SQUARED_LENGTH(x, y, z);
     const int4 own = as_int4(squares);
     int ranks[4], numbers[4], by_rank[4];
     float lengths[4];
-    vstore4(-((own.yzwx < own + (int4)(0, 0, 0, 1)) + (own.zwxy < own + (int4)(0, 0, 1, 1)) +
-              (own.wxyz < own + (int4)(0, 1, 1, 1))), 0, ranks);
+    vstore4(one_where(own.yzwx < own + (int4)(0, 0, 0, 1)) + one_where(own.zwxy < own + (int4)(0, 0, 1, 1)) +
+                one_where(own.wxyz < own + (int4)(0, 1, 1, 1)), 0, ranks);
     vstore4(own < FAR ? (int4)(0, 1, 2, 3) + first_index + four->first : (int4)-1, 0, numbers);
     vstore4(sqrt(squares), 0, lengths);
     UNROLL for (uint i = 0; i < 4; ++i) by_rank[ranks[i]] = i;

@@ -14,7 +14,7 @@
 INLINE float ranked(const float* values, int rank) {
     const float16 all = vload16(0, values);
     int16 not_above = 0;
-    for (uint i = 0; i < PROBES; ++i) not_above -= values[i] <= all;
+    for (uint i = 0; i < PROBES; ++i) not_above += select((int16)0, (int16)1, values[i] <= all);
     const float16 high = not_above > rank ? all : (float16)INFINITY;
     return least_of_8(LESSER(high.lo, high.hi));
 }

@@ -56,9 +56,9 @@ __kernel void window_knn(NEIGHBOR_PARAMETERS, uint width, __global const uint* s
             own_places[lane] = seen_places[own_rows[lane]];
         }
         read_lists(list, own_rows, k, indices, distances);
-        seen = WINDOW_START(load_lanes(own_places), width, valid);
+        seen = WINDOW_START(ints, load_lanes(own_places), width, valid);
     }
-    const ints own = LANE_NUMBERS + (int)first, start = WINDOW_START(own, width, valid), last = start + (int)width;
+    const ints own = LANE_NUMBERS + (int)first, start = WINDOW_START(ints, own, width, valid), last = start + (int)width;
     const uint first_leaf = first_lane(start) / LEAF_POINTS;
     const uint end_leaf = first < valid ? min(greatest_int(last), (int)valid - 1) / LEAF_POINTS + 1 : first_leaf;
     for (uint leaf = first_leaf; leaf < end_leaf || waiting_count > 0; ++leaf) {

@@ -9,6 +9,9 @@
 namespace pointcl {
 namespace {
 
+/// A gap and a row for each of a node's children.
+constexpr std::size_t summary_bytes = 16 * sizeof(std::int32_t);
+
 /// A tree pays once each member of a team has many points, and there are enough samples to cover its cost.
 bool prefers_brute(std::size_t points, std::size_t count, std::size_t team) {
     return count < 128 || points < (team == 1 ? 1024 : 128 * team);
@@ -42,8 +45,7 @@ Array farthest_point_sample(const Batch& batch, std::size_t count, const Farthes
             const Forest forest = plant_forest(batch, searched_by(is_brute));
             const Buffer points = device_buffer(batch.points().offsets());
             const Buffer gaps = runtime.scratch(forest.slots * sizeof(std::int32_t));
-            // A node has 6 values for each child, and its summary 2.
-            const Buffer summaries = runtime.scratch(forest.nodes.bytes() / 3);
+            const Buffer summaries = runtime.scratch(is_brute ? 0 : forest.most_nodes() * summary_bytes);
             const std::size_t first = std::min(options.first, batch.points().size());
             paced_launches(
                 runtime, count, sampling_pace(runtime, batch), [&](std::size_t begin, std::size_t end) {

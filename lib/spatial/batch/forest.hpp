@@ -22,6 +22,8 @@ struct Forest {
     Buffer headers;
     Buffer places;  ///< Each row's position in its cloud.
 
+    [[nodiscard]] std::size_t most_nodes() const { return 2 * slots / bucket_points; }
+
     /// A kernel's FOREST_PARAMETERS, and then `others`.
     [[nodiscard]] std::vector<KernelArgument> arguments(const std::vector<KernelArgument>& others) const;
 };
