@@ -36,8 +36,9 @@ struct EdgeWork {
     }
 
     [[nodiscard]] bool can_fuse() const {
-        return runtime.tuning().lanes > 1 && layers.of_centre.weights.backend == GemmBackend::tiled &&
-               layers.rest.size() <= 2 && fused_bytes() <= runtime.local_memory();
+        return runtime.tuning().lanes > 1 && !runtime.quirks().cuts_long_loops &&
+               layers.of_centre.weights.backend == GemmBackend::tiled && layers.rest.size() <= 2 &&
+               fused_bytes() <= runtime.local_memory();
     }
 
     void fused() const {

@@ -7,6 +7,7 @@
 #include "primitives/gemm.hpp"
 #include "runtime/array.hpp"
 #include "spatial/batch/batch.hpp"
+#include "spatial/search.hpp"
 
 namespace pointcl {
 namespace {
@@ -19,7 +20,7 @@ std::size_t band_rows(const Runtime& runtime, std::size_t rows) {
     return std::clamp<std::size_t>(std::max(least, bytes / (rows * sizeof(float))), 1, rows);
 }
 
-struct Search {
+struct FeatureSearch {
     Runtime& runtime;
     const FeatureKnnOptions& options;
     const Buffer& indices;
@@ -30,6 +31,8 @@ struct Search {
     void in_cloud(const Matrix& features, std::size_t cloud_start) {
         const std::size_t rows = features.rows;
         const std::size_t columns = features.columns;
+        require_short_loops(runtime, rows, options.k);
+        require_loop_steps(runtime, rows * (divide_up(columns, strip) + 24), "feature_knn");
         const Matrix centre = scratch_matrix(runtime, 1, columns);
         const Matrix padded = scratch_matrix(runtime, rows, columns);
         const Matrix centred = scratch_matrix(runtime, rows, columns);
@@ -66,7 +69,7 @@ struct Search {
 
 void nn::find_nearest_rows(Runtime& runtime, const Matrix& features, const FeatureKnnOptions& options,
                            const Buffer& indices, const Buffer& distances) {
-    Search search{runtime, options, indices, distances};
+    FeatureSearch search{runtime, options, indices, distances};
     for (std::size_t cloud = 0; cloud + 1 < options.offsets.size(); ++cloud) {
         const auto first = static_cast<std::size_t>(options.offsets[cloud]);
         const std::size_t rows = static_cast<std::size_t>(options.offsets[cloud + 1]) - first;

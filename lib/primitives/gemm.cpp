@@ -38,6 +38,8 @@ void multiply_tiled(Runtime& runtime, const Matrix& left, const Factor& right, c
     const std::size_t runs = keeps_maximum ? out.rows : std::max<std::size_t>(epilogue.bias.rows, 1);
     const std::size_t run_rows = left.rows / runs;
     const BlockShape block = block_shape(runtime, left.rows, right);
+    const std::size_t tiles = divide_up(std::min(block.rows, run_rows), tile_rows) * block.columns / strip;
+    require_loop_steps(runtime, tiles * (right.depth + 8 * strip), "gemm");
     const std::size_t down = runs * divide_up(run_rows, block.rows);
     const bool pools_blocks = keeps_maximum && down > runs;
     const Matrix result = pools_blocks ? scratch_matrix(runtime, down, out.columns) : out;

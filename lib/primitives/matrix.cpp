@@ -47,6 +47,14 @@ Matrix matrix_of(const Array& array) {
     return dense_matrix(device_buffer(array), rows, shape.back());
 }
 
+void require_loop_steps(const Runtime& runtime, std::size_t steps, std::string_view operation) {
+    if (runtime.quirks().cuts_long_loops && steps > 60'000) {
+        fail(ErrorCode::unsupported,
+             "{}: {} cuts long loops short, and this input is too large for it: choose another device",
+             operation, runtime.device().name());
+    }
+}
+
 void launch_strips(Runtime& runtime, const Program& program, std::string_view kernel, const Matrix& out,
                    const std::vector<KernelArgument>& arguments) {
     runtime.launch(runtime.kernel(program, kernel), out.rows * divide_up(out.columns, strip), arguments);

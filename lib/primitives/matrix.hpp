@@ -41,6 +41,9 @@ void require_matrix(const Array& array, std::string_view operation, std::string_
 /// An array whose last axis is the columns. Call it inside a stage.
 Matrix matrix_of(const Array& array);
 
+/// Throws if the driver would end a work-item's loops before that many steps.
+void require_loop_steps(const Runtime& runtime, std::size_t steps, std::string_view operation);
+
 /// Kernel arguments, in which a Matrix stands for the three of MATRIX in strips.cl.
 template <class... Values>
 std::vector<KernelArgument> arguments(const Values&... values) {

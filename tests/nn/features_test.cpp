@@ -43,7 +43,7 @@ TEST_CASE("feature kNN keeps clouds apart, and pads short and invalid rows" * do
     rows.values[5 * rows.width + 18] = NAN;
     rows.values[40 * rows.width] = -INFINITY;
     rows.values[41 * rows.width + 2] = 3e38F;
-    check_every_way(rows, {.offsets = {0, 7, 7, 8, 90}});
+    check_every_way(rows, {.k = 5, .offsets = {0, 4, 4, 5, 90}});
 }
 
 TEST_CASE("feature kNN is exact at any width") {
