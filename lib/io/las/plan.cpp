@@ -21,7 +21,8 @@ std::optional<Mapping> map_by_meaning(const Column& column, const Cloud& cloud) 
     if (auto mapping = map_by_name(column, cloud); mapping && fits(*mapping, cloud)) return mapping;
     for (std::size_t i = 0; i < cloud.fields.size(); ++i) {
         Mapping mapping{column, i};
-        if (field_key(cloud.fields[i].name) == field_key(column.field.name) && fits(mapping, cloud)) return mapping;
+        if (field_key(cloud.fields[i].name) == field_key(column.field.name) && fits(mapping, cloud))
+            return mapping;
     }
     return std::nullopt;
 }
@@ -49,7 +50,8 @@ void choose_format(Packing& packing, const Cloud& cloud) {
     // Among equals, a 1.4 format wins: its wider fields leave more room for later batches.
     for (const int format : {6, 7, 8, 0, 1, 2, 3}) {
         const bool has_rank = std::ranges::any_of(cloud.fields, [](const Field& field) {
-            return field_key(field.name) == "scananglerank";  // the one field that only the older formats have
+            return field_key(field.name) ==
+                   "scananglerank";  // the one field that only the older formats have
         });
         if (format < first_extended_format && !has_rank) break;
         std::vector<Mapping> mappings;

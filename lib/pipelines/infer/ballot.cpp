@@ -19,6 +19,7 @@ void Ballot::expect(std::size_t passes) {
     passes_ = passes;
     const std::size_t pass_bytes =
         plan_.points * (3 * plan_.channels.size() + plan_.classes + 1) * sizeof(float);
+    run_.memory.require_whole("one pass", 2 * static_cast<double>(pass_bytes));
     // Enough to fill a GPU or every core, and few enough for the progress to move.
     constexpr std::size_t most_points = 1 << 18, steps = 20;
     const std::size_t cores = run_.contexts().front().device().compute_units();
@@ -78,7 +79,7 @@ void Ballot::count(std::size_t row, std::span<const float> scores) {
 
 Labels Ballot::close() {
     run_batch();
-    run_.monitor.expect(0);
+    run_.monitor.expect(0, "write");
     Labels labels(counts_.size());
     for (std::size_t row = 0; row < counts_.size(); ++row) {
         if (counts_[row] == 0) continue;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/boxes.hpp"
+#include "core/fail.hpp"
 #include "pipelines/infer/common.hpp"
 
 namespace pointcl::survey {
@@ -60,7 +61,7 @@ void Blocks::check_density(std::size_t typical) const {
 void Blocks::for_each(const std::function<void(const Block&)>& use) const {
     Rows strip;
     for_each_strip(0, along_x_, [&](std::span<const std::uint32_t> rows, double x) {
-        run_.monitor.advance();
+        report(run_.monitor.progress(), "blocks", 0);
         strip.assign(rows.begin(), rows.end());
         sort_along(1, strip);
         for_each_strip(1, strip, [&](std::span<const std::uint32_t> own, double y) {

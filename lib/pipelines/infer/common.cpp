@@ -24,6 +24,7 @@ InferOptions with_category(const ModelInfo& model, const std::string& category) 
         fail(ErrorCode::invalid_argument, "infer: the model is no part segmenter, so it takes no category");
     }
     std::vector<std::string> names;
+    names.reserve(model.categories.size());
     for (const Category& known : model.categories) names.push_back(known.name);
     if (category.empty() && names.size() == 1) return {{0}};
     const auto named = std::ranges::find(names, io::lower_case(category), io::lower_case);

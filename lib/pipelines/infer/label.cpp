@@ -100,8 +100,7 @@ InferReport infer(const Job& job, const Model& model, const InferJobOptions& opt
     InferReport found{.classes = std::vector<ClassReport>(plan.classes)};
     found.report = run_inference(job, labelling(), [&](Run& run) {
         Subject subject = read_subject(run, plan);
-        const Field* truth =
-            plan.classifies && !options.labels ? nullptr : find_truth(run, subject.cloud, options.labels);
+        const Field* truth = find_truth(run, subject.cloud, plan.labels);
         Labels labels(subject.cloud.size());
         if (!subject.samples.positions.empty()) {
             const Labels voted = vote(run, plan, Network(run.contexts().front(), model, options.network),

@@ -68,6 +68,7 @@ InferPlan::InferPlan(const ModelInfo& model, const InferJobOptions& options)
       votes(options.votes),
       max_passes(options.max_passes == 0 ? SIZE_MAX : options.max_passes),
       axes(parse_axes(options.axes)),
+      labels(classifies ? options.labels.value_or("") : options.labels),
       category(with_category(model, options.category)),
       candidates(classes) {
     require_range<std::size_t>("the votes", votes, 1, 1000);

@@ -31,6 +31,7 @@ struct InferPlan : Preprocessing {
     std::size_t votes;
     std::size_t max_passes;  ///< Never 0.
     Axes axes;
+    std::optional<std::string> labels;  ///< As in the options; a classifier has none by default.
     InferOptions category;
     std::vector<int> candidates;  ///< The classes that compete.
 

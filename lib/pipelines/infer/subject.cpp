@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include <pointcl/mesh_file.hpp>
 
 #include "core/vectors.hpp"
@@ -32,7 +34,9 @@ Cloud hold_points(Run& run, const InferPlan& plan) {
 Cloud vertices_of(Run& run, const InferPlan& plan, const Mesh& mesh) {
     Input& input = run.inputs.front();
     const std::string& format = run.job.read.format;
-    if (io::lower_case(format.empty() ? input.path.extension().string() : format).ends_with("ply"))
+    const bool uses_fields = run.needs_fields() || plan.takes(InputChannels::colour) || plan.labels != "";
+    if (uses_fields &&
+        io::lower_case(format.empty() ? input.path.extension().string() : format).ends_with("ply"))
         return hold_points(run, plan);
     Cloud cloud;
     for (const Vector3& vertex : mesh.vertices)
