@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from browser import coloured, drawn, middle, pixels, span
-from program import run
+from program import report, run
 from pytest import approx
 from scipy.spatial.distance import pdist
+from small_models import Probe
 from yard import BLUE, GREY, RED, lattice
 
 DIMMED = (77, 82, 89)
@@ -136,3 +137,11 @@ def test_values_that_are_missing_or_infinite(show):
         viewer.page.mouse.click(x, 200)
         assert viewer.pairs("#point")["echo"] == text
         viewer.press("Close")
+
+
+def test_the_legend_of_a_prediction_has_the_models_names(show):
+    np.save("scan.npy", np.random.default_rng(1).random((600, 6)))
+    # As LAS classes, the same numbers would have other names.
+    found = report("infer", Probe().path, "scan.npy", "--field", "classification", "-o", "page.html")
+    expected = [f"{row['class']} {row['name']}{row['points']}" for row in found["classes"] if row["points"]]
+    assert len(expected) > 1 and show("page.html")["#labels label"].all_text_contents() == expected
