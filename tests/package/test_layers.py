@@ -12,8 +12,8 @@ MAY_USE = {
     "sdf": {"core", "runtime", "primitives", "spatial"},
     "nn": {"core", "runtime", "primitives", "spatial"},
     "io": {"core"},
-    "survey": {"core", "runtime", "primitives", "spatial", "sdf", "io"},
-    "pipelines": {"core", "runtime", "primitives", "spatial", "sdf", "nn", "io", "survey"},
+    "survey": {"core", "runtime", "primitives", "spatial", "sdf", "umbrella", "io"},
+    "pipelines": {"core", "runtime", "primitives", "spatial", "sdf", "nn", "umbrella", "io", "survey"},
     "umbrella": {"core", "runtime", "primitives", "spatial", "sdf", "nn"},
 }
 PUBLIC_HEADERS = {
