@@ -35,17 +35,17 @@ INLINE Farthest farthest_of_8(int8 gaps, int8 rows) {
 }
 
 // Lowers a leaf's gaps, and returns them.
-INLINE int8 update_leaf(__global const float* leaves, int8 rows, __global int* gaps, uint leaf, Sample sample) {
+INLINE int8 update_leaf(__global const float* leaves, int8 rows, __global int8* gaps, uint leaf, Sample sample) {
     const int8 distances = leaf_distances(leaves + (size_t)leaf * LEAF_FLOATS, sample.point);
-    const int8 before = sample.is_first ? (distances < FAR ? distances : (int8)-1) : vload8(leaf, gaps);
+    const int8 before = sample.is_first ? (distances < FAR ? distances : (int8)-1) : gaps[leaf];
     const int8 after = rows == sample.row ? (int8)-1 : LESSER(distances, before);
-    vstore8(after, leaf, gaps);
+    gaps[leaf] = after;
     return after;
 }
 
 #if BRUTE
 
-INLINE Farthest update_all(Cloud cloud, __global const float* leaves, __global int* gaps, Sample sample) {
+INLINE Farthest update_all(Cloud cloud, __global const float* leaves, __global int8* gaps, Sample sample) {
     int8 widest = -1, widest_rows = -1;
     int8 rows = LEAF_PLACES + (int)(cloud.first_row + MEMBER * LEAF_POINTS);
     for (uint leaf = MEMBER; leaf * LEAF_POINTS < cloud.count; leaf += TEAM) {
@@ -61,20 +61,20 @@ INLINE Farthest update_all(Cloud cloud, __global const float* leaves, __global i
 
 typedef struct {
     __global const float *leaves, *nodes;
-    __global const int* rows;
+    __global const int8* rows;
     __global const uint* level_starts;
-    __global int* gaps;
-    __global int* summaries;  // for each node, its children's widest gaps [8] and their rows [8]
+    __global int8* gaps;
+    __global int8* summaries;  // for each node, its children's widest gaps and then their rows
 } Tree;
 
 INLINE Farthest update_bucket(const Tree* tree, uint bucket, Sample sample) {
     int8 after[8], widest = -1, rows = INT_MAX;
     UNROLL for (uint i = 0; i < 8; ++i) {
-        after[i] = update_leaf(tree->leaves, vload8(8 * bucket + i, tree->rows), tree->gaps, 8 * bucket + i, sample);
+        after[i] = update_leaf(tree->leaves, tree->rows[8 * bucket + i], tree->gaps, 8 * bucket + i, sample);
         widest = GREATER(after[i], widest);
     }
     const int gap = greatest_int_of_8(widest);
-    UNROLL for (uint i = 0; i < 8; ++i) rows = after[i] == gap ? min(rows, vload8(8 * bucket + i, tree->rows)) : rows;
+    UNROLL for (uint i = 0; i < 8; ++i) rows = after[i] == gap ? min(rows, tree->rows[8 * bucket + i]) : rows;
     const Farthest result = {gap, least_int_of_8(rows)};
     return result;
 }
@@ -83,10 +83,10 @@ INLINE Farthest update_bucket(const Tree* tree, uint bucket, Sample sample) {
 INLINE uint changed_children(const Tree* tree, size_t node, Sample sample) {
     const int8 distances = box_distances(tree->nodes + node * NODE_FLOATS, sample.point);
     if (sample.is_first) {
-        vstore16((int16)-1, node, tree->summaries);
+        tree->summaries[2 * node] = tree->summaries[2 * node + 1] = -1;
         return mask_bits(distances < FAR);
     }
-    return mask_bits((distances < vload8(2 * node, tree->summaries)) | (vload8(2 * node + 1, tree->summaries) == sample.row));
+    return mask_bits((distances < tree->summaries[2 * node]) | (tree->summaries[2 * node + 1] == sample.row));
 }
 
 // Goes depth first through what lies under a node of level `top`.
@@ -109,14 +109,16 @@ INLINE Farthest update_subtree(const Tree* tree, uint top, uint node, Sample sam
             child = take_bit(&children);
             farthest = update_bucket(tree, 8 * node + child, sample);
         } else {
-            farthest = farthest_of_8(vload8(2 * stored, tree->summaries), vload8(2 * stored + 1, tree->summaries));
+            farthest = farthest_of_8(tree->summaries[2 * stored], tree->summaries[2 * stored + 1]);
             if (level == top) return farthest;
             child = node % 8, node /= 8;
             children = waiting & 255, waiting >>= 8;
             stored = tree->level_starts[level++] + node;
         }
-        tree->summaries[16 * stored + child] = farthest.gap;
-        tree->summaries[16 * stored + 8 + child] = farthest.row;
+        // Whole vectors are stored: a CPU stalls on loading one just after a part of it was written.
+        __global int8* summary = tree->summaries + 2 * stored;
+        summary[0] = LEAF_PLACES == (int)child ? (int8)farthest.gap : summary[0];
+        summary[1] = LEAF_PLACES == (int)child ? (int8)farthest.row : summary[1];
     }
 }
 
@@ -161,11 +163,11 @@ INLINE int first_valid_row(__global const float* points, Cloud cloud, uint start
 
 // Applies the samples [begin, end) of each cloud's `count`, and picks the one after each.
 __kernel void farthest_points(FOREST_PARAMETERS(forest, const), __global const float* points, uint start, uint count,
-                              uint begin, uint end, __global int* gaps, __global int* summaries, __global int* picks) {
+                              uint begin, uint end, __global int8* gaps, __global int8* summaries, __global int* picks) {
     __local Farthest members[MAX_TEAM], squads[SQUADS];
     const Cloud cloud = CLOUD(forest, get_group_id(0));
     picks += (size_t)cloud.number * count;
-    gaps += cloud.first_slot;
+    gaps += cloud.first_slot / LEAF_POINTS;
     int row = begin == 0 ? first_valid_row(points, cloud, start) : picks[begin];
     if (begin == 0 && MEMBER == 0) picks[0] = row;
     uint turn = begin;
@@ -176,8 +178,8 @@ __kernel void farthest_points(FOREST_PARAMETERS(forest, const), __global const f
 #if BRUTE
             farthest = update_all(cloud, LEAVES(forest, cloud), gaps, sample);
 #else
-            const Tree tree = {LEAVES(forest, cloud), NODES(forest, cloud), ROWS(forest, cloud),
-                               LEVEL_STARTS(forest, cloud), gaps, summaries + 16 * FIRST_NODE(cloud)};
+            const Tree tree = {LEAVES(forest, cloud), NODES(forest, cloud), (__global const int8*)ROWS(forest, cloud),
+                               LEVEL_STARTS(forest, cloud), gaps, summaries + 2 * FIRST_NODE(cloud)};
             farthest = update_tree(cloud, &tree, sample);
 #endif
         }
