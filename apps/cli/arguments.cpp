@@ -1,8 +1,8 @@
 #include "arguments.hpp"
 
 #include "commands.hpp"
-#include "knn_arguments.hpp"
 #include "infer_arguments.hpp"
+#include "knn_arguments.hpp"
 #include "options.hpp"
 #include "sdf_arguments.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <future>
 
+#include <pointcl/mesh_file.hpp>
+
 #include "commands.hpp"
 #include "run.hpp"
 
@@ -34,6 +36,9 @@ void write_batches(Run& run, const pointcl::io::WriteOptions& options, const Rea
 
 void convert_command(Run& run) {
     const pointcl::survey::Job job = run.job();
+    std::error_code ignored;
+    if (equivalent(job.inputs.front(), job.outputs.front(), ignored))
+        pointcl::io::check_replaceable(job.inputs.front(), job.read.format);
     pointcl::io::Reader reader(job.inputs.front(), job.read);
     write_batches(run, job.write,
                   [&](std::size_t points) { return run.timed("read", [&] { return reader.read(points); }); });

@@ -263,6 +263,21 @@ def test_a_mesh_gets_labels_at_its_vertices():
     assert np.array_equal(table["red"], CORNERS[::-1, 0]) and found["from_nearest"] == 8
 
 
+def test_no_output_replaces_a_mesh():
+    header = "ply\nformat ascii 1.0\nelement vertex 3\n" + "".join(f"property float {a}\n" for a in "xyz")
+    mesh = f"{header}element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    mesh += "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
+    Path("in.ply").write_text(mesh)
+    for command in (
+        ["infer", Probe(channels=["position"]).path, "in.ply", "-o", "./in.ply"],
+        ["density", "in.ply", "-k", 1, "--out-dir", "."],
+        ["convert", "in.ply", "in.ply"],
+        ["sdf", "in.ply", "--points", write_csv(np.eye(3)), "-o", "in.ply"],
+    ):
+        assert "would lose its faces" in refusal(*command, status=2)
+        assert Path("in.ply").read_text() == mesh
+
+
 def test_results_depend_on_the_approximations_and_not_on_the_means():
     model = small_pointnet2()
     xyz, rgb = room(4000)
@@ -312,6 +327,7 @@ def test_bad_raw_input_is_refused():
         (["--category", 1], 2, "takes no category"),
         (["--axes", "x,y,y"], 2, "'x,y,y'"),
         (["--stride", 2], 2, "the stride must be from 0.0625 to 1, not 2"),
+        (["--points", 2**20 + 1], 2, "must be from 1 to 1048576"),
         (["--field", "confidence"], 2, "another result"),
         (["-o", "out.png"], 2, "no picture"),
         (["--labels", "truth"], 1, "no field 'truth' of labels; it has red, green, blue"),

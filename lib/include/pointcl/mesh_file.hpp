@@ -25,4 +25,7 @@ POINTCL_API Mesh read_mesh(const std::filesystem::path& path, const MeshReadOpti
 /// Whether the format is one for meshes. A PLY file is one if it has faces, which a pipe cannot be asked.
 POINTCL_API bool is_mesh_file(const std::filesystem::path& path, const std::string& format = {});
 
+/// For an input that points are about to replace: throws if it is a mesh, whose faces would be lost.
+POINTCL_API void check_replaceable(const std::filesystem::path& path, const std::string& format = {});
+
 }  // namespace pointcl::io

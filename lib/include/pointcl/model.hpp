@@ -31,7 +31,7 @@ struct Approximation {
 
 /// Three of a network's input channels.
 enum class InputChannels {
-    position,       ///< In the unit ball, or in the block.
+    position,  ///< In the unit ball, or in the block.
     normal,
     colour,         ///< From 0 to 1.
     room_position,  ///< From 0 to 1 across the whole input.
@@ -39,6 +39,8 @@ enum class InputChannels {
 
 /// How a cloud becomes a network's input.
 struct Preprocessing {
+    static constexpr std::size_t max_points = 1 << 20;
+
     std::size_t points = 0;               ///< In one pass.
     std::vector<InputChannels> channels;  ///< Empty if the file does not say and its width is no usual one.
     /// The side of the full-height columns that a scan is cut into, in metres. With 0 the input is one

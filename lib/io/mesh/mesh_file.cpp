@@ -65,4 +65,14 @@ bool is_mesh_file(const std::filesystem::path& path, const std::string& format) 
     });
 }
 
+void check_replaceable(const std::filesystem::path& path, const std::string& format) {
+    try {
+        if (!is_mesh_file(path, format)) return;
+    } catch (const Error&) {
+        return;  // the damage is reported when the file is read
+    }
+    fail(ErrorCode::invalid_argument, "{} is a mesh, and would lose its faces; name another output",
+         path.string());
+}
+
 }  // namespace pointcl::io

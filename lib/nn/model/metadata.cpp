@@ -19,7 +19,6 @@ namespace pointcl::nn {
 namespace {
 
 constexpr int format_version = 1;
-constexpr std::size_t max_points = 1 << 20;
 constexpr std::size_t max_name_size = 200;
 constexpr double max_length = 1e6;
 
@@ -117,7 +116,7 @@ std::string parse_name(const Value& value) {
 
 Metadata::Level parse_level(const Value& value) {
     value.require_keys_among({"centres", "radius", "k"});
-    Metadata::Level level{.centres = value.at("centres").whole<std::size_t>(1, max_points)};
+    Metadata::Level level{.centres = value.at("centres").whole<std::size_t>(1, Preprocessing::max_points)};
     for (const Value& radius : value.at("radius").numbers())
         level.radii.push_back(radius.number(1 / max_length, max_length));
     for (const Value& k : value.at("k").numbers()) level.k.push_back(k.whole(1, max_k));
@@ -136,7 +135,8 @@ InputChannels parse_channels(const Value& value) {
 
 void parse_preprocessing(const Value& value, Metadata& metadata) {
     value.require_keys_among({"points", "channels", "block_size", "block_stride", "centre_on_points"});
-    if (const auto points = value.find("points")) metadata.points = points->whole<std::size_t>(1, max_points);
+    if (const auto points = value.find("points"))
+        metadata.points = points->whole<std::size_t>(1, Preprocessing::max_points);
     if (const auto channels = value.find("channels"))
         for (const Value& item : channels->items()) metadata.channels.push_back(parse_channels(item));
     if (const auto size = value.find("block_size"))

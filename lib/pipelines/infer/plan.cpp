@@ -45,7 +45,7 @@ Preprocessing with_options(const ModelInfo& model, const InferJobOptions& option
     }
     if (options.points) {
         result.points = *options.points;
-        require_range<std::size_t>("the points of a pass", result.points, 1, 1 << 24);
+        require_range<std::size_t>("the points of a pass", result.points, 1, Preprocessing::max_points);
     }
     if (!options.block_size && !options.block_stride) return result;
     if (result.block_size == 0)

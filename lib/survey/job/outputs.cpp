@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include <pointcl/mesh_file.hpp>
+
 #include "core/fail.hpp"
 #include "io/format.hpp"
 #include "io/lower_case.hpp"
@@ -246,6 +248,9 @@ bool check_outputs(Run& run) {
                  "{} (the folder's files get their input's name, and its format unless one is named)",
                  error.what());
         }
+    }
+    for (const Input& input : run.inputs) {
+        if (places.contains(place_of(input.path))) io::check_replaceable(input.path, run.job.read.format);
     }
     return needs_fields;
 }

@@ -1,5 +1,9 @@
 #include <pointcl/sdf_job.hpp>
 
+#include <algorithm>
+
+#include <pointcl/mesh_file.hpp>
+
 #include "core/fail.hpp"
 #include "sdf/methods.hpp"
 #include "survey/job/outputs.hpp"
@@ -31,6 +35,10 @@ void check(const Job& job, const SdfJobOptions& options) {
     require(sdf.band > 0, "the band must be above 0");
     require(!sdf::is_vertex_method(sdf.method) || !(sdf.gradients || sdf.closest_points || sdf.triangles),
             "the vertex methods give no gradients, closest points or triangles");
+    for (const PosedMesh& posed : options.meshes) {
+        if (std::ranges::count(job.outputs, place_of(posed.mesh), place_of) > 0)
+            io::check_replaceable(posed.mesh);
+    }
     if (options.grid) return check_grid(*options.grid, options, !picture_paths(job).empty());
     require(!options.bounds && !options.slice, "bounds and slices need a grid");
 }
