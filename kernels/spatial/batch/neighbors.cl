@@ -42,7 +42,7 @@ INLINE int* by_lanes(int* table, int* spare) {
 
 INLINE void write_table(int* table, __global const int* rows, uint k, __global int* output) {
     int spare[TABLE_VALUES];
-    const int* lists = by_lanes(table, spare) + CAPACITY - k;
+    const int* lists = by_lanes(table, spare) + (CAPACITY - k);
     for (uint lane = 0; lane < LANES && rows[lane] >= 0; ++lane) {
         COPY_LIST(lists + lane * TABLE_SLOTS, k, output + (size_t)rows[lane] * k)
     }

@@ -9,7 +9,7 @@
 // The reverse of write_table. Returns the one of the two tables that holds the result.
 INLINE int* read_table(__global const int* input, const int* rows, uint k, int* table, int* spare) {
     for (uint lane = 0; lane < LANES; ++lane) {
-        COPY_LIST(input + (size_t)rows[lane] * k, k, table + lane * TABLE_SLOTS + CAPACITY - k)
+        COPY_LIST(input + (size_t)rows[lane] * k, k, table + (lane * TABLE_SLOTS + CAPACITY - k))
     }
     UNROLL for (uint lanes = LANES; lanes > 1; lanes /= 2) {
         for (uint i = 0; i < TABLE_VALUES / 16; ++i) {
