@@ -23,11 +23,11 @@ PUBLIC_HEADERS = {
     "spatial": "align batch density distance index knn morton morton_order normals outliers points radius"
     " sampling thin",
     "sdf": "sdf surface",
-    "nn": "features model network",
+    "nn": "convolution features model network sites training voxels",
     "umbrella": "pointcl",
     "io": "io mesh_file pose_file",
     "survey": "coverage picture sdf_job simulate survey watch",
-    "pipelines": "infer_job",
+    "pipelines": "infer_job train_job",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
 PUBLIC = ROOT / "lib" / "include" / "pointcl"

@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <pointcl/device.hpp>
 #include <pointcl/export.hpp>
+#include <pointcl/sites.hpp>
 
 /// Trained networks, as safetensors files hold them. See docs/models.md.
 namespace pointcl {
@@ -57,8 +59,27 @@ struct Category {
     std::vector<int> parts;  ///< The classes that compete for its points.
 };
 
+enum class SparseSource {
+    shape,    ///< A mesh or a cloud, centred and scaled.
+    scene,    ///< A scan, in voxels of a fixed size.
+    strokes,  ///< A pen's paths in space and time.
+    frames,   ///< The differences of a film's frames.
+};
+
+/// How a file becomes a sparse network's sites and features.
+struct SparseInput {
+    SparseSource source = SparseSource::scene;
+    SiteGrid grid;
+    double scale = 0;                   ///< A shape or a drawing is this many sites across.
+    double voxel_size = 0;              ///< A scene's, in metres.
+    double threshold = 0;               ///< Of the differences of frames, as a share of full brightness.
+    std::string axes = "x,y,z";         ///< The input's axes that become a scene's coordinates.
+    std::vector<std::string> features;  ///< A scene's, by the names in docs/sparse-models.md.
+    std::vector<int> codes;  ///< For each class, its value in a file, such as an ASPRS code. May be empty.
+};
+
 struct ModelInfo {
-    std::string architecture;  ///< "pointnet2" or "dgcnn".
+    std::string architecture;  ///< "pointnet2", "dgcnn" or "sparse".
     Task task = Task::classification;
     std::size_t input_channels = 0;
     std::size_t layers = 0;            ///< Those that take an Approximation.
@@ -66,6 +87,9 @@ struct ModelInfo {
     std::vector<Category> categories;
     Preprocessing preprocessing;
     std::vector<Approximation> approximations;  ///< Those that the file asks for, one a layer, or none.
+    std::optional<SparseInput> sparse;          ///< A sparse network's, in place of `preprocessing`.
+    /// Names of the outputs that come before the classes' and are no scores, such as Smart-Tree's radius.
+    std::vector<std::string> values;
 };
 
 /// A network's layers and weights on the host. Copies share them.
@@ -76,9 +100,13 @@ public:
 
     [[nodiscard]] const ModelInfo& info() const;
 
+    /// Writes a sparse model by rename.
+    void save(const std::filesystem::path& file) const;
+
 private:
     friend detail::Access;
     struct Impl;
+    explicit Model(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
     std::shared_ptr<const Impl> impl_;
 };
 

@@ -6,6 +6,7 @@
 #include <pointcl/array.hpp>
 #include <pointcl/batch.hpp>
 #include <pointcl/context.hpp>
+#include <pointcl/convolution.hpp>
 #include <pointcl/density.hpp>
 #include <pointcl/device.hpp>
 #include <pointcl/distance.hpp>
@@ -27,6 +28,9 @@
 #include <pointcl/radius.hpp>
 #include <pointcl/sampling.hpp>
 #include <pointcl/sdf.hpp>
+#include <pointcl/sites.hpp>
 #include <pointcl/sort.hpp>
 #include <pointcl/surface.hpp>
 #include <pointcl/thin.hpp>
+#include <pointcl/training.hpp>
+#include <pointcl/voxels.hpp>

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <pointcl/survey.hpp>
+#include <pointcl/training.hpp>
+
+/// Training from files to a model file. See docs/training.md.
+namespace pointcl::survey {
+
+/// Of a folder with a folder for each class.
+struct ClassifierOptions {
+    std::optional<SparseSource> source;  ///< By default by the files.
+    Lattice lattice = Lattice::cubic;
+    double scale = 20;
+    PerAxis size;  ///< Of the input's grid; by default the one that the layers reduce to a site.
+    double threshold = 0.12;
+    bool rotate = true;     ///< Shapes are turned at random, in training and in testing.
+    std::size_t folds = 3;  ///< Each test sample is seen this often, and the probabilities are averaged.
+};
+
+/// One class of a segmenter.
+struct LabelClass {
+    std::string name;
+    std::vector<int> codes;  ///< The label's values that belong to it. The model writes the first.
+};
+
+/// Of labelled point files.
+struct SegmenterOptions {
+    std::string labels;               ///< The field; by default one with a usual name.
+    std::vector<LabelClass> classes;  ///< Other values count for nothing. By default a class for each value.
+    double voxel_size = 0;            ///< In metres; by default from the spacing of the points.
+    std::vector<std::string> features;
+};
+
+struct Epoch {
+    std::size_t number = 0;  ///< From 1.
+    std::size_t epochs = 0;
+    double loss = 0;
+    double accuracy = 0;  ///< On the training samples.
+    double seconds = 0;
+};
+
+struct TrainOptions {
+    std::string notation;  ///< As in SparseDesign; by default one that suits the data.
+    ClassifierOptions classifier;
+    SegmenterOptions segmenter;
+    NetworkOptions network;
+
+    /// Held-out inputs. By default a classifier's `test` folders, or else this share of the inputs.
+    std::vector<std::filesystem::path> test;
+    double test_share = 0.2;
+
+    /// These three are by default those that suit the task.
+    std::optional<std::size_t> epochs;
+    std::optional<std::size_t> batch;
+    std::optional<float> learning_rate;  ///< The schedule's highest.
+    std::uint64_t seed = 0;
+    std::function<void(const Epoch&)> on_epoch;
+};
+
+struct TrainedClass {
+    std::string name;
+    std::uint64_t tested = 0;   ///< Held-out samples or points.
+    std::optional<double> iou;  ///< If any of those has this class or got this label.
+};
+
+struct TrainReport {
+    Report report;
+    std::string notation;
+    std::size_t epochs = 0;
+    std::size_t resumed_from = 0;    ///< The epochs that an earlier run had finished.
+    std::optional<double> accuracy;  ///< On what was held out.
+    std::optional<double> mean_iou;
+    std::vector<TrainedClass> classes;
+};
+
+/// Learns a classifier from a folder of classes, or a segmenter from labelled point files, and writes the
+/// job's one output, a .safetensors file. A run that was stopped goes on from the checkpoint beside it,
+/// unless the job says `redo`.
+POINTCL_API TrainReport train(const Job& job, const TrainOptions& options = {});
+
+}  // namespace pointcl::survey
