@@ -106,7 +106,12 @@ Network::Network(const Context& context, const Model& model, const NetworkOption
     Runtime& runtime = runtime_of(context);
     const nn::Loader loader{runtime, choose_backend(runtime, options.backend)};
     impl_ = runtime.stage("upload", [&] {
-        const auto load = [&](const auto& layers) { return nn::load(loader, layers, forward); };
+        const auto load = [&]<class Layers>(const Layers& layers) -> nn::Forward {
+            if constexpr (std::is_same_v<Layers, nn::SparseGraph>)
+                return {};
+            else
+                return nn::load(loader, layers, forward);
+        };
         return std::make_shared<const Impl>(context, info,
                                             std::visit(load, detail::Access::impl(model)->layers));
     });

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -15,7 +16,8 @@ namespace pointcl::nn {
 /// relies on. Value 0 is the network's input, value i + 1 is layer i's result, and the last is the output.
 struct SparseGraph {
     /// One rule book, which layers share. Site set 0 is the input's, and set i + 1 is the output of rule book
-    /// i; that of a submanifold one is never named, since it equals its input.
+    /// i; that of a submanifold one is never named, since it equals its input. Floored rule books
+    /// with one input and one stride have equal outputs, and layers name the first one's.
     struct Rules {
         std::size_t sites = 0;                          ///< The set that it reads.
         std::variant<Filter, FractionalFilter> filter;  ///< The seed is that of the pass, mixed with i.
@@ -60,6 +62,8 @@ struct SparseGraph {
 
 /// Throws, naming the operation, unless the model is sparse.
 const SparseGraph& graph_of(const Model& model, std::string_view operation);
+
+Model sparse_model(ModelInfo info, SparseGraph graph);
 
 /// The same model with other weights: `graph` is its own, changed.
 Model with_graph(const Model& model, SparseGraph graph);

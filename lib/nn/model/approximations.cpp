@@ -117,6 +117,9 @@ void nn::require_valid_approximations(const ModelInfo& info,
 
 std::vector<Approximation> parse_approximations(const Model& model, std::string_view text) {
     text = trimmed(text);
+    if (model.info().sparse && text != "exact")
+        fail(ErrorCode::invalid_argument, "approximations: a sparse network takes none, not {}",
+             in_quotes(text));
     if (text == "edgepc") return papers_choice(model);
     std::vector<Approximation> result(model.info().layers);
     if (text == "exact") return result;

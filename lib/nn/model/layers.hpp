@@ -7,6 +7,7 @@
 
 #include <pointcl/model.hpp>
 
+#include "nn/graph/graph.hpp"
 #include "runtime/access.hpp"
 
 /// A model's layers on the host. Their widths agree with each other, which the device code relies on.
@@ -71,7 +72,7 @@ namespace pointcl {
 
 struct Model::Impl {
     ModelInfo info;
-    std::variant<nn::PointNet2Layers, nn::DgcnnLayers> layers;
+    std::variant<nn::PointNet2Layers, nn::DgcnnLayers, nn::SparseGraph> layers;
 };
 
 }  // namespace pointcl
