@@ -18,11 +18,12 @@ namespace pointcl::survey {
 struct ClassifierOptions {
     std::optional<SparseSource> source;  ///< By default by the files.
     Lattice lattice = Lattice::cubic;
-    double scale = 20;
-    PerAxis size;  ///< Of the input's grid; by default the one that the layers reduce to a site.
-    double threshold = 0.12;
-    bool rotate = true;     ///< Shapes are turned at random, in training and in testing.
-    std::size_t folds = 3;  ///< Each test sample is seen this often, and the probabilities are averaged.
+    bool flat = false;        ///< Two dimensions: a drawing without its time, or a shape from above.
+    double scale = 20;        ///< A shape or a drawing is this many sites across.
+    PerAxis size;             ///< Of the input's grid; by default the one that the layers reduce to a site.
+    double threshold = 0.12;  ///< Of the differences of frames, as a share of full brightness.
+    bool rotate = true;       ///< Shapes are turned at random, in training and in testing.
+    std::size_t folds = 12;   ///< Each test sample is seen this often, and the probabilities are averaged.
 };
 
 /// One class of a segmenter.
@@ -62,6 +63,9 @@ struct TrainOptions {
     std::optional<std::size_t> batch;
     std::optional<float> learning_rate;  ///< The schedule's highest.
     std::uint64_t seed = 0;
+    double checkpoint_seconds = 10;  ///< From one checkpoint to the next; with 0 each step writes one.
+    /// Trains nothing and writes nothing: the report has what the layers would do.
+    bool summary = false;
     std::function<void(const Epoch&)> on_epoch;
 };
 
@@ -74,11 +78,18 @@ struct TrainedClass {
 struct TrainReport {
     Report report;
     std::string notation;
+    ModelInfo model;
+    std::size_t samples = 0;  ///< In an epoch.
     std::size_t epochs = 0;
-    std::size_t resumed_from = 0;    ///< The epochs that an earlier run had finished.
+    std::size_t steps = 0;
+    std::size_t resumed_steps = 0;             ///< Those that an earlier run had taken.
+    std::optional<double> samples_per_second;  ///< Of this run's steps but the first, which compiles kernels.
+    std::vector<LayerSummary> layers;          ///< Of a summary: the mean of up to 64 samples.
+
     std::optional<double> accuracy;  ///< On what was held out.
     std::optional<double> mean_iou;
     std::vector<TrainedClass> classes;
+    std::vector<double> accuracy_by_folds;  ///< A classifier's, from one look at each sample to all.
 };
 
 /// Learns a classifier from a folder of classes, or a segmenter from labelled point files, and writes the

@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include <pointcl/train_job.hpp>
+
+#include "survey/job/run.hpp"
 
 namespace pointcl::survey {
 
@@ -15,6 +18,9 @@ struct TrainingBatch {
     Array features;
     Array labels;
 };
+
+/// The part of making a batch that needs the device.
+using PreparedBatch = std::function<TrainingBatch(const Context&)>;
 
 /// Held-out samples or points, by [true class][predicted class].
 using Confusion = std::vector<std::vector<std::uint64_t>>;
@@ -39,16 +45,20 @@ public:
     [[nodiscard]] virtual Plan plan() const = 0;
 
     /// These samples, augmented. The same arguments give the same batch. `model` is the one being trained,
-    /// whose grid has its size.
-    virtual TrainingBatch batch(const Context& context, const ModelInfo& model,
-                                const std::vector<std::size_t>& samples, std::uint64_t seed) = 0;
+    /// whose grid has its size. It runs on another thread during the step before, and uses no context.
+    [[nodiscard]] virtual PreparedBatch prepare(const ModelInfo& model,
+                                                const std::vector<std::size_t>& samples,
+                                                std::uint64_t seed) const = 0;
 
     /// Empty if nothing is held out.
     virtual Confusion test(const Context& context, const Model& model) = 0;
+
+    /// Adds what only this task knows, after the test.
+    virtual void add_to(TrainReport&) const {}
 };
 
-/// These read the job's inputs.
-std::unique_ptr<Course> classifier_course(const Job& job, const TrainOptions& options);
-std::unique_ptr<Course> segmenter_course(const Job& job, const TrainOptions& options);
+/// These read the run's inputs: the job's, and then those of `options.test`.
+std::unique_ptr<Course> classifier_course(Run& run, const TrainOptions& options);
+std::unique_ptr<Course> segmenter_course(Run& run, const TrainOptions& options);
 
 }  // namespace pointcl::survey
