@@ -59,7 +59,7 @@ Model::Model(const std::filesystem::path& file) {
         nn::Recognised network = nn::recognise(tensors, metadata);
         const auto impl = std::make_shared<Impl>();
         impl->info = nn::describe(network, metadata);
-        impl->layers = std::move(network.layers);
+        std::visit([&](auto& layers) { impl->layers = std::move(layers); }, network.layers);
         impl_ = impl;
         if (metadata.approximations)
             impl->info.approximations = parse_approximations(*this, *metadata.approximations);
