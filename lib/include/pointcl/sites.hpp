@@ -9,7 +9,7 @@
 #include <pointcl/batch.hpp>
 #include <pointcl/export.hpp>
 
-/// The active sites of a lattice, and the rule books between them. See docs/sparse.md.
+/// The active sites of a lattice, and the rule books between them. See docs/sites.md.
 namespace pointcl {
 
 /// In two dimensions these are the square and the triangular lattice. A tetrahedral grid or filter of size n
@@ -24,6 +24,8 @@ struct SiteGrid {
     Lattice lattice = Lattice::cubic;
     /// Coordinates run from 0 to size - 1. Without any the grid has no bounds, and they may be negative.
     PerAxis size;
+
+    friend bool operator==(const SiteGrid&, const SiteGrid&) = default;
 };
 
 /// The active sites of a batch of clouds: row i of their features belongs to site i. Copies share them.
@@ -84,6 +86,8 @@ public:
     [[nodiscard]] const Sites& output() const;
     [[nodiscard]] std::size_t taps() const;
     [[nodiscard]] std::uint64_t pairs() const;  ///< The taps, of all outputs, that read an active site.
+    /// int32 [outputs, taps]: the row of the input that each tap reads, or -1.
+    [[nodiscard]] Array rows() const;
 
     /// The same pairs backwards, each under its own tap: the rule book of an inverse convolution.
     [[nodiscard]] RuleBook inverse() const;

@@ -8,7 +8,7 @@
 #include <pointcl/mesh.hpp>
 #include <pointcl/sites.hpp>
 
-/// Points, surfaces, paths and films as active sites. See docs/sparse.md.
+/// Points, surfaces, paths and films as active sites. See docs/sites.md.
 namespace pointcl {
 
 /// Where a grid of two or three dimensions lies in space; in two, z is ignored. A cubic site c covers

@@ -27,8 +27,11 @@ const RuleTable& table_of(const RuleBook& rules);
 
 const Context& context_of(const Sites& sites);
 
-/// These two need no device. They throw if the filter does not suit the grid; a caller adds the layer's name.
+/// These need no device. They throw if the filter does not suit the grid; a caller adds the layer's name.
+/// Sizes come back with a value for each axis. A stride may leave a remainder, which is dropped.
+SiteGrid checked_grid(const SiteGrid& grid);
 std::size_t count_taps(const SiteGrid& grid, const Filter& filter);
 SiteGrid output_grid(const SiteGrid& grid, const Filter& filter);
+SiteGrid output_grid(const SiteGrid& grid, const FractionalFilter& filter);
 
 }  // namespace pointcl::nn
