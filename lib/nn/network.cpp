@@ -6,6 +6,9 @@
 
 #include "core/fail.hpp"
 #include "nn/pass.hpp"
+#include "nn/run/in_passes.hpp"
+#include "nn/run/rows.hpp"
+#include "nn/run/sparse_network.hpp"
 #include "runtime/array.hpp"
 
 namespace pointcl {
@@ -13,13 +16,23 @@ namespace pointcl {
 struct Network::Impl {
     Context context;
     ModelInfo info;
-    nn::Forward forward;
+    std::variant<nn::Forward, nn::SparseNetwork> layers;
 };
 
 namespace {
 
-/// Far beyond any normalised input, and short of where squared distances overflow.
-constexpr float largest_input = 1e15F;
+const nn::SparseNetwork& sparse_of(const Network& network, const InferOptions& options,
+                                   std::string_view operation) {
+    const auto& parts = *detail::Access::impl(network);
+    const auto* sparse = std::get_if<nn::SparseNetwork>(&parts.layers);
+    if (!sparse) {
+        fail(ErrorCode::invalid_argument, "{}: sites are for a sparse network, and this is a {}", operation,
+             parts.info.architecture);
+    }
+    if (!options.categories.empty())
+        fail(ErrorCode::invalid_argument, "{}: this model takes no category", operation);
+    return *sparse;
+}
 
 void require_input_shape(const ModelInfo& info, const Array& input) {
     const Shape& shape = input.shape();
@@ -30,16 +43,6 @@ void require_input_shape(const ModelInfo& info, const Array& input) {
              name_of(input.type()), shape);
     }
     require_int32_rows(input.size() / shape.back(), "infer");
-}
-
-void require_finite(Runtime& runtime, const Matrix& input) {
-    const Buffer found = runtime.upload(std::vector{UINT32_MAX});
-    launch_strips(runtime, {"nn/rows.cl"}, "find_beyond", input,
-                  arguments(input, input.rows, input.columns, largest_input, found));
-    if (const std::uint32_t row = runtime.download<std::uint32_t>(found, 1).front(); row != UINT32_MAX) {
-        fail(ErrorCode::invalid_argument,
-             "infer: row {} of the input holds NaN, infinity or a value beyond {}", row, largest_input);
-    }
 }
 
 /// [clouds, categories], which is empty unless the model is a part segmenter.
@@ -72,27 +75,18 @@ std::size_t clouds_in_a_pass(const Runtime& runtime, std::size_t points) {
     return std::max<std::size_t>(divide_up(1 << 13, points), runtime.device().compute_units());
 }
 
-/// Runs the clouds of `whole`, fewer at a time whenever memory runs out.
 void run_in_passes(const nn::Forward& forward, const nn::Pass& whole) {
     Runtime& runtime = runtime_of(whole.context);
-    std::size_t most = clouds_in_a_pass(runtime, whole.input.rows / whole.clouds);
-    for (std::size_t first = 0; first < whole.clouds;) {
-        const std::size_t count = std::min(most, whole.clouds - first);
+    const std::size_t most = clouds_in_a_pass(runtime, whole.input.rows / whole.clouds);
+    nn::in_passes(whole.clouds, most, [&](std::size_t first, std::size_t count) {
         const auto part = [&](const Matrix& matrix) {
             const std::size_t each = matrix.rows / whole.clouds;
             return matrix.row_range(first * each, count * each);
         };
-        try {
-            runtime.step(static_cast<double>(first) / static_cast<double>(whole.clouds), [&] {
-                forward(
-                    {whole.context, count, part(whole.input), part(whole.categories), part(whole.output)});
-            });
-            first += count;
-        } catch (const Error& error) {
-            if (error.code() != ErrorCode::out_of_memory || count == 1) throw;
-            most = count / 2;
-        }
-    }
+        runtime.step(static_cast<double>(first) / static_cast<double>(whole.clouds), [&] {
+            forward({whole.context, count, part(whole.input), part(whole.categories), part(whole.output)});
+        });
+    });
     runtime.report(1);
 }
 
@@ -106,9 +100,9 @@ Network::Network(const Context& context, const Model& model, const NetworkOption
     Runtime& runtime = runtime_of(context);
     const nn::Loader loader{runtime, choose_backend(runtime, options.backend)};
     impl_ = runtime.stage("upload", [&] {
-        const auto load = [&]<class Layers>(const Layers& layers) -> nn::Forward {
+        const auto load = [&]<class Layers>(const Layers& layers) -> decltype(Impl::layers) {
             if constexpr (std::is_same_v<Layers, nn::SparseGraph>)
-                return {};
+                return nn::SparseNetwork(context, model, options);
             else
                 return nn::load(loader, layers, forward);
         };
@@ -120,6 +114,8 @@ Network::Network(const Context& context, const Model& model, const NetworkOption
 Array infer(const Network& network, const Array& input, const InferOptions& options) {
     const auto& parts = *detail::Access::impl(network);
     const ModelInfo& info = parts.info;
+    if (info.sparse)
+        fail(ErrorCode::invalid_argument, "infer: a sparse network takes sites with their features");
     require_same_context(parts.context, context_of(input), "infer");
     require_input_shape(info, input);
 
@@ -142,10 +138,18 @@ Array infer(const Network& network, const Array& input, const InferOptions& opti
         const nn::Pass whole{parts.context, clouds, matrix_of(input),
                              dense_matrix(runtime.upload(categories), clouds, info.categories.size()),
                              matrix_of(output)};
-        require_finite(runtime, whole.input);
-        run_in_passes(parts.forward, whole);
+        nn::require_finite(runtime, whole.input, "infer");
+        run_in_passes(std::get<nn::Forward>(parts.layers), whole);
         return output;
     });
+}
+
+Array infer(const Network& network, const Sites& sites, const Array& features, const InferOptions& options) {
+    return sparse_of(network, options, "infer").infer(sites, features, options.seed);
+}
+
+std::vector<LayerSummary> summarize(const Network& network, const Sites& sites, const InferOptions& options) {
+    return nn::summarize(sparse_of(network, options, "summarize").setup(), sites, options.seed);
 }
 
 }  // namespace pointcl
