@@ -1,0 +1,56 @@
+#include "nn/sparse/pairs.hpp"
+
+#include <cstdint>
+
+#include "core/fail.hpp"
+#include "primitives/scan.hpp"
+
+namespace pointcl::nn {
+namespace {
+
+constexpr std::string_view kernel_file = "nn/sparse/pairs.cl";
+
+PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std::size_t count) {
+    if (count >= UINT32_MAX) {
+        fail(ErrorCode::unsupported, "a rule book of {} pairs is past the limit of {}", count, UINT32_MAX - 1);
+    }
+    // Large blocks fill a CPU's tiles and reuse each tap's weights. Small ones give a GPU more work-groups.
+    const std::size_t block_rows = runtime.tuning().lanes > 1 ? 256 : 128;
+    const std::size_t blocks = divide_up(rows, block_rows);
+    return {taps,
+            block_rows,
+            blocks,
+            count,
+            runtime.scratch((taps * blocks + 1) * sizeof(std::uint32_t)),
+            runtime.scratch(count * 2 * sizeof(std::uint32_t))};
+}
+
+PairLists list_pairs(Runtime& runtime, const RuleTable& table, std::size_t count) {
+    PairLists lists = empty_lists(runtime, table.outputs, table.taps, count);
+    const std::size_t items = lists.taps * lists.blocks;
+    if (items == 0) return lists;
+    const std::size_t group = runtime.tuning().search_group;
+    runtime.launch(runtime.kernel({kernel_file}, "count_pairs", group), items,
+                   {table.rows, table.outputs, table.taps, lists.block_rows, lists.starts});
+    exclusive_scan(runtime, lists.starts, items + 1);
+    runtime.launch(runtime.kernel({kernel_file}, "list_pairs", group), items,
+                   {table.rows, table.outputs, table.taps, lists.block_rows, lists.starts, lists.pairs});
+    return lists;
+}
+
+}  // namespace
+
+const PairLists& pairs_of(Runtime& runtime, const RuleBook& rules) {
+    const RuleTable& table = table_of(rules);
+    if (!table.lists) table.lists = std::make_shared<PairLists>(list_pairs(runtime, table, rules.pairs()));
+    return *table.lists;
+}
+
+PairLists own_rows(Runtime& runtime, std::size_t rows) {
+    PairLists lists = empty_lists(runtime, rows, 1, rows);
+    runtime.launch(runtime.kernel({kernel_file}, "list_own_rows"), rows,
+                   {rows, lists.block_rows, lists.starts, lists.pairs});
+    return lists;
+}
+
+}  // namespace pointcl::nn
