@@ -2,7 +2,14 @@
 
 #include "common/strips.cl"
 
-#define STRIP_AT(name, row, column) (*(__global float16*)(ROW(name, row) + (column)))
+#if LANES == 1
+typedef float16 Strip;
+#else
+// On a CPU, an adopted buffer can be the caller's own memory.
+typedef float16 Strip __attribute__((aligned(4)));
+#endif
+
+#define STRIP_AT(name, row, column) (*(__global Strip*)(ROW(name, row) + (column)))
 
 #define FINISH MATRIX(bias), MATRIX(residual), float negative_slope
 

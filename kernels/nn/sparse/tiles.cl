@@ -13,7 +13,7 @@ typedef float4 Piece;
 #else
 #define MAX_TEAM 1
 #define PIECE STRIP
-typedef float16 Piece;
+typedef Strip Piece;
 #endif
 #include "spatial/batch/team.cl"
 

@@ -38,8 +38,8 @@ public:
                           std::string_view name) const {
         require(features.active, {sites.size(), channels}, name);
         if (features.ground.has_value() != has_ground_) {
-            fail(ErrorCode::invalid_argument, "{}: {} must have a ground state if and only if the input has one",
-                 operation_, name);
+            fail(ErrorCode::invalid_argument,
+                 "{}: {} must have a ground state if and only if the input has one", operation_, name);
         }
         if (has_ground_) require(*features.ground, {channels}, fmt::format("the ground state of {}", name));
     }

@@ -1,7 +1,7 @@
 // Convolutions and their gradients, from the products.
 //
-// With a ground state g, the paper fills empty taps with it. To skip them instead, a convolution of x is taken
-// as that of x - g, where empty sites hold zeros, plus that of g, which is the same row everywhere.
+// With a ground state g, the paper fills empty taps with it. To skip them instead, a convolution of x is
+// taken as that of x - g, where empty sites hold zeros, plus that of g, which is the same row everywhere.
 
 #include "nn/sparse/products.hpp"
 

@@ -73,7 +73,8 @@ void multiply_pairs(Runtime& runtime, const PairLists& lists, const Matrix& in, 
 
     constexpr std::string_view file = "nn/sparse/weight_gradient.cl";
     const TeamKernel kernel(runtime, file, "sum_pair_products");
-    kernel.require_loops(1, in.columns, std::min(out_gradient.rows, range_blocks * lists.block_rows), columns);
+    kernel.require_loops(1, in.columns, std::min(out_gradient.rows, range_blocks * lists.block_rows),
+                         columns);
     kernel.launch(ranges * lists.taps * bands, lists.count * in.columns * columns,
                   arguments(lists.starts, lists.pairs, lists.taps, lists.blocks, range_blocks, in, in.columns,
                             out_gradient, columns, bands, parts));

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "core/fail.hpp"
 #include "primitives/scan.hpp"
 
 namespace pointcl::nn {
@@ -11,9 +10,6 @@ namespace {
 constexpr std::string_view kernel_file = "nn/sparse/pairs.cl";
 
 PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std::size_t count) {
-    if (count >= UINT32_MAX) {
-        fail(ErrorCode::unsupported, "a rule book of {} pairs is past the limit of {}", count, UINT32_MAX - 1);
-    }
     // Large blocks fill a CPU's tiles and reuse each tap's weights. Small ones give a GPU more work-groups.
     const std::size_t block_rows = runtime.tuning().lanes > 1 ? 256 : 128;
     const std::size_t blocks = divide_up(rows, block_rows);
