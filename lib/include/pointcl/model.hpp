@@ -66,6 +66,8 @@ enum class SparseSource {
     frames,   ///< The differences of a film's frames.
 };
 
+enum class Rotation { none, any, about_y, about_z };
+
 /// How a file becomes a sparse network's sites and features.
 struct SparseInput {
     SparseSource source = SparseSource::scene;
@@ -74,8 +76,11 @@ struct SparseInput {
     double voxel_size = 0;              ///< A scene's, in metres.
     double threshold = 0;               ///< Of the differences of frames, as a share of full brightness.
     std::string axes = "x,y,z";         ///< The input's axes that become a scene's coordinates.
-    std::vector<std::string> features;  ///< A scene's, by the names in docs/sparse-models.md.
-    std::vector<int> codes;  ///< For each class, its value in a file, such as an ASPRS code. May be empty.
+    std::vector<std::string> features;  ///< A scene's, by the names in docs/segmenters.md.
+    /// For each class, its values in a file, such as ASPRS codes; the first is written. May be empty.
+    std::vector<std::vector<int>> codes;
+    Rotation rotation =
+        Rotation::none;  ///< How a shape or a drawing is turned, in training and for each vote.
 };
 
 struct ModelInfo {
@@ -98,10 +103,14 @@ public:
     /// Reads a safetensors file. A pickle is refused, and never run.
     explicit Model(const std::filesystem::path& file);
 
+    /// The same from a file's bytes, which it does not keep.
+    static Model from_bytes(std::string_view bytes);
+
     [[nodiscard]] const ModelInfo& info() const;
 
     /// Writes a sparse model by rename.
     void save(const std::filesystem::path& file) const;
+    [[nodiscard]] std::string bytes() const;  ///< What `save` writes.
 
 private:
     friend detail::Access;

@@ -27,4 +27,10 @@ Recognised read_dgcnn(Checkpoint& checkpoint, const Metadata& metadata);
 /// Upstream's preprocessing and names, wherever the metadata gives no others. Leaves the approximations out.
 ModelInfo describe(const Recognised& network, const Metadata& metadata);
 
+/// By the layer description in the metadata.
+Model read_sparse(Safetensors& file, const Metadata& metadata);
+
+/// By the tensor names of github.com/uc-vision/smart-tree, after a prefix.
+Model read_smart_tree(Safetensors& file, const std::string& prefix, Metadata metadata);
+
 }  // namespace pointcl::nn

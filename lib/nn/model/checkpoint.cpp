@@ -11,6 +11,7 @@
 
 #include "core/fail.hpp"
 #include "nn/model/in_quotes.hpp"
+#include "nn/model/metadata.hpp"
 
 namespace pointcl::nn {
 namespace {
@@ -99,6 +100,17 @@ std::vector<double> Checkpoint::per_output(const std::string& name, std::size_t 
     return file_.values(prefix_ + name);
 }
 
+std::vector<float> Checkpoint::floats(const std::string& name, const std::vector<std::size_t>& shape) {
+    const Safetensors::Entry* entry = find(name);
+    if (!entry || entry->shape != shape) refuse(name, fmt::format("[{}]", fmt::join(shape, ", ")));
+    used_.insert(name);
+    const std::vector<double> values = file_.values(prefix_ + name);
+    if (std::ranges::any_of(values, [](double x) { return std::abs(x) > std::numeric_limits<float>::max(); }))
+        fail(ErrorCode::invalid_data, "tensor {} has values too large for float32",
+             in_quotes(prefix_ + name));
+    return {values.begin(), values.end()};
+}
+
 Dense Checkpoint::dense(const DenseSpec& spec) {
     const std::string weight_name = spec.linear + ".weight";
     const std::vector<std::size_t> shape = weight_shape(spec.linear);
@@ -152,7 +164,9 @@ Dense Checkpoint::dense(const DenseSpec& spec) {
 }
 
 void Checkpoint::require_all_used() const {
+    const bool is_checkpoint = file_.metadata().contains(training_key);
     for (const auto& [name, entry] : file_.tensors()) {
+        if (is_checkpoint && name.starts_with(training_prefix)) continue;
         if (name.starts_with(prefix_) && !used_.contains(name.substr(prefix_.size())))
             fail(ErrorCode::unsupported,
                  "tensor {} belongs to no known layer; if the network does not use it, save the file without "

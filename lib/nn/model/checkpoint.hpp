@@ -45,6 +45,17 @@ public:
     /// Throws, naming a module's weight and what it should be.
     [[noreturn]] void refuse_weight(const std::string& module, const std::string& expected) const;
 
+    /// Null if the tensor is missing.
+    [[nodiscard]] const Safetensors::Entry* find(const std::string& name) const;
+
+    /// Throws, naming a tensor and what it should be.
+    [[noreturn]] void refuse(const std::string& name, const std::string& expected) const;
+
+    /// The values of a tensor that must have this shape.
+    std::vector<float> floats(const std::string& name, const std::vector<std::size_t>& shape);
+
+    void pass_over(const std::string& name) { used_.insert(name); }
+
     /// Reads a layer and folds its batch norm in.
     Dense dense(const DenseSpec& spec);
 
@@ -52,10 +63,8 @@ public:
     void require_all_used() const;
 
 private:
-    [[nodiscard]] const Safetensors::Entry* find(const std::string& name) const;
     [[nodiscard]] std::string norm_tensor(const DenseSpec& spec, const char* part) const;
     [[nodiscard]] std::size_t agreed_outputs(const DenseSpec& spec) const;
-    [[noreturn]] void refuse(const std::string& name, const std::string& expected) const;
     std::vector<double> per_output(const std::string& name, std::size_t outputs);
 
     Safetensors& file_;

@@ -41,4 +41,12 @@ Json parse_object(std::string_view text, std::string_view what) {
     return json;
 }
 
+bool is_utf8(const std::string& text) {
+    try {
+        return !Json(text).dump().empty();
+    } catch (const Json::type_error&) {
+        return false;
+    }
+}
+
 }  // namespace pointcl::nn

@@ -4,11 +4,19 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <pointcl/model.hpp>
 
 namespace pointcl::nn {
+
+inline constexpr int metadata_version = 1;
+inline constexpr double default_batch_norm_eps = 1e-5;
+
+/// A checkpoint's own metadata key, and the start of its own tensors' names.
+inline constexpr const char* training_key = "pointcl-training";
+inline constexpr std::string_view training_prefix = "training.";
 
 /// What a file says beyond its tensors. Each value is in its own range, but is not yet checked against the
 /// network. Empty lists were not given. See docs/models.md.
@@ -22,7 +30,7 @@ struct Metadata {
     std::vector<Level> levels;
     std::optional<int> k;
     std::optional<std::size_t> graph_channel;
-    double batch_norm_eps = 1e-5;
+    std::optional<double> batch_norm_eps;
 
     std::optional<std::size_t> points;
     std::vector<InputChannels> channels;
@@ -33,6 +41,8 @@ struct Metadata {
     std::vector<std::string> classes;
     std::vector<Category> categories;
     std::optional<std::string> approximations;
+
+    std::optional<std::string> sparse;  ///< The JSON of a layer description, not yet checked.
 };
 
 /// From the entries of a file's `__metadata__`. Those of other programs are ignored.

@@ -6,7 +6,9 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <limits>
+#include <sstream>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -21,7 +23,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "values are copied without swapping bytes");
 
 constexpr std::uint64_t length_size = sizeof(std::uint64_t);
-constexpr std::uint64_t max_header_size = 4 << 20;
 
 // The copies part the tensors that share memory, which save_file refuses.
 constexpr std::string_view conversion =
@@ -108,10 +109,17 @@ Safetensors::Safetensors(const std::filesystem::path& path) {
     if (!is_regular_file(status))
         fail(ErrorCode::io, "this is {}, and a model is one safetensors file",
              is_directory(status) ? "a folder" : "a pipe or a device");
-    file_.open(path, std::ios::binary | std::ios::ate);
-    if (!file_) fail(ErrorCode::io, "cannot open it: {}", std::generic_category().message(errno));
-    const auto file_size = static_cast<std::uint64_t>(file_.tellg());
+    file_ = std::make_unique<std::ifstream>(path, std::ios::binary | std::ios::ate);
+    if (!*file_) fail(ErrorCode::io, "cannot open it: {}", std::generic_category().message(errno));
+    read_header(static_cast<std::uint64_t>(file_->tellg()));
+}
 
+Safetensors::Safetensors(Bytes bytes)
+    : file_(std::make_unique<std::istringstream>(std::string(bytes.content))) {
+    read_header(bytes.content.size());
+}
+
+void Safetensors::read_header(std::uint64_t file_size) {
     const std::string start = read(0, std::min<std::uint64_t>(file_size, 32));
     // Some header lengths look like the start of a pickle, so the brace decides.
     if (start.size() <= length_size || start[length_size] != '{') refuse_foreign(start);
@@ -156,8 +164,8 @@ void Safetensors::parse_header(const std::string& text, std::uint64_t data_size)
 
 std::string Safetensors::read(std::uint64_t start, std::uint64_t size) {
     std::string bytes(size, '\0');
-    file_.seekg(static_cast<std::streamoff>(start));
-    if (!file_.read(bytes.data(), std::ssize(bytes)))
+    file_->seekg(static_cast<std::streamoff>(start));
+    if (!file_->read(bytes.data(), std::ssize(bytes)))
         fail(ErrorCode::io, "cannot read {} bytes at byte {}", size, start);
     return bytes;
 }
