@@ -17,7 +17,7 @@ struct BothWays {
     Sites input;
     Sites output;
     RuleTable forward;
-    RuleTable backward;
+    RuleTable backward{};
     std::atomic<bool> has_backward = false;
     std::optional<std::uint64_t> pairs;
 };

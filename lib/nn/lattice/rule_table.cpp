@@ -49,6 +49,7 @@ SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& w
 RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output, const Window& window) {
     const std::size_t inputs = input.rows.count, outputs = output.rows.count;
     RuleTable table{inputs, outputs, window.taps, work_buffer(runtime, outputs * window.taps * 4)};
+    table.is_mirrored = window.sites == OutputSites::submanifold && window.corner == 0 && window.taps % 2 == 1;
     if (outputs == 0) return table;
 
     // In a box that holds every window, no tap's key wraps into another line of sites.
@@ -76,7 +77,7 @@ RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& 
 
 RuleTable invert(Runtime& runtime, const RuleTable& table) {
     const std::size_t entries = table.inputs * table.taps;
-    RuleTable inverse{table.outputs, table.inputs, table.taps, work_buffer(runtime, entries * 4)};
+    RuleTable inverse{table.outputs, table.inputs, table.taps, work_buffer(runtime, entries * 4), table.is_mirrored};
     runtime.launch(table_kernel(runtime, "clear_rows"), entries, {entries, inverse.rows});
     runtime.launch(table_kernel(runtime, "invert_rows"), table.outputs,
                    {table.rows, table.outputs, table.taps, inverse.rows});

@@ -64,9 +64,9 @@ int output_size(const SiteGrid& grid, const Filter& filter, std::size_t axis) {
 }  // namespace
 
 Int4 Window::span() const {
-    Int4 sites{};
-    for (std::size_t slot = 0; slot < 4; ++slot) sites[slot] = (size[slot] - 1) * dilation[slot] + 1;
-    return sites;
+    Int4 spans{};
+    for (std::size_t slot = 0; slot < 4; ++slot) spans[slot] = (size[slot] - 1) * dilation[slot] + 1;
+    return spans;
 }
 
 SiteBox Window::read_by(const SiteBox& outputs) const {

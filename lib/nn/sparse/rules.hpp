@@ -19,6 +19,7 @@ struct RuleTable {
     std::size_t outputs = 0;
     std::size_t taps = 0;
     Buffer rows;                               ///< int32 [outputs, taps]: the input's row, or -1.
+    bool is_mirrored = false;                  ///< The inverse is this table with its taps reversed.
     mutable std::shared_ptr<PairLists> lists;  ///< Guarded by the runtime's stage.
 };
 
