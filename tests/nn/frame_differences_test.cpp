@@ -16,7 +16,8 @@ namespace {
 
 void check_film(const Context& context, const Shape& shape, const SiteGrid& grid) {
     constexpr float threshold = 5;
-    const std::size_t channels = shape.back(), frame = std::reduce(shape.begin() + 1, shape.end(), 1UL, std::multiplies{});
+    const std::size_t channels = shape.back(),
+                      frame = std::reduce(shape.begin() + 1, shape.end(), 1UL, std::multiplies{});
     std::mt19937 random(1);
     std::vector<float> film(shape[0] * frame);
     for (float& value : film) value = static_cast<float>(random() % 10);
@@ -32,7 +33,8 @@ void check_film(const Context& context, const Shape& shape, const SiteGrid& grid
         }
         std::vector<float> changes;
         for (std::size_t i = first; i < first + channels; ++i)
-            changes.push_back(std::abs(film[i + frame] - film[i]) > threshold ? film[i + frame] - film[i] : 0);
+            changes.push_back(std::abs(film[i + frame] - film[i]) > threshold ? film[i + frame] - film[i]
+                                                                              : 0);
         if (!plain(grid).holds(site) || changes == std::vector<float>(channels)) continue;
         sites.push_back(site);
         features.insert(features.end(), changes.begin(), changes.end());
@@ -46,7 +48,8 @@ void check_film(const Context& context, const Shape& shape, const SiteGrid& grid
 }  // namespace
 
 TEST_CASE("a film's sites are where its frames differ" * doctest::test_suite("small")) {
-    for (const std::string& layout : layouts) check_film(shared_context(layout), {4, 5, 6, 2}, {.size = {6, 2, 6}});
+    for (const std::string& layout : layouts)
+        check_film(shared_context(layout), {4, 5, 6, 2}, {.size = {6, 2, 6}});
 }
 
 TEST_CASE("films of any dimension and length are centred and cropped") {
@@ -55,7 +58,8 @@ TEST_CASE("films of any dimension and length are centred and cropped") {
     check_film(context, {7, 9, 8, 11, 1}, {.dimensions = 4, .size = {3, 20, 8, 8}});
     check_film(context, {30, 50, 1}, {.dimensions = 2, .size = {29, 51}});
     check_film(context, {1, 4, 4, 1}, {.size = {4, 4, 4}});
-    CHECK(frame_differences(Array::upload(context, std::vector<float>(), {0, 4, 4, 3}), 0, {.size = {4}}).sites.size() == 0);
+    CHECK(frame_differences(Array::upload(context, std::vector<float>(), {0, 4, 4, 3}), 0, {.size = {4}})
+              .sites.size() == 0);
 }
 
 TEST_CASE("frame differences refuse bad films, thresholds and grids") {

@@ -35,14 +35,15 @@ void check_book(const RuleBook& book, const PlainFilter& filter) {
 /// Returns the output.
 Sites check_filter(const Sites& input, const Filter& filter) {
     const std::size_t axes = input.grid().dimensions;
-    INFO(fmt::format("{} axes, lattice {}, grid {}, size {}, stride {}, padding {}, dilation {}, sites {}", axes,
-                     static_cast<int>(input.grid().lattice), input.grid().size, filter.size, filter.stride,
-                     filter.padding, filter.dilation, static_cast<int>(filter.sites)));
+    INFO(fmt::format("{} axes, lattice {}, grid {}, size {}, stride {}, padding {}, dilation {}, sites {}",
+                     axes, static_cast<int>(input.grid().lattice), input.grid().size, filter.size,
+                     filter.stride, filter.padding, filter.dilation, static_cast<int>(filter.sites)));
     PlainFilter same{widened(filter.size, axes), widened(filter.stride, axes), widened(filter.padding, axes),
                      widened(filter.dilation, axes), static_cast<PlainFilter::Outputs>(filter.sites)};
     for (std::size_t axis = 0; axis < axes && filter.sites == OutputSites::submanifold; ++axis) {
         const int size = same.size[axis], simplex = (size - 1) / static_cast<int>(axes + 1);
-        same.padding[axis] = (input.grid().lattice == Lattice::cubic ? size / 2 : simplex) * same.dilation[axis];
+        same.padding[axis] =
+            (input.grid().lattice == Lattice::cubic ? size / 2 : simplex) * same.dilation[axis];
     }
     const RuleBook book(input, filter);
     check_book(book, same);
@@ -62,25 +63,29 @@ std::vector<PerAxis> starts_of(const Context& context, const SiteGrid& grid, con
     return starts;
 }
 
-void check_fractional(const Context& context, const SiteGrid& grid, const FractionalFilter& filter, std::size_t count) {
+void check_fractional(const Context& context, const SiteGrid& grid, const FractionalFilter& filter,
+                      std::size_t count) {
     const std::vector<PerAxis> starts = starts_of(context, grid, filter);
     for (std::size_t axis = 0; axis < grid.dimensions; ++axis) {
         const PerAxis& line = starts[axis];
         REQUIRE(std::ssize(line) == filter.output_size[axis]);
         CHECK(line.front() == 0);
         CHECK(line.back() == grid.size[axis] - 2);
-        CHECK(std::ranges::adjacent_find(line, [](int a, int b) { return b != a + 1 && b != a + 2; }) == line.end());
+        CHECK(std::ranges::adjacent_find(line, [](int a, int b) { return b != a + 1 && b != a + 2; }) ==
+              line.end());
     }
     const Sites input = upload_sites(context, random_sites(plain(grid), {count, count}, 0, 19), grid, 2);
-    check_book(RuleBook(input, filter),
-               {.size = PerAxis(grid.dimensions, 2), .dilation = PerAxis(grid.dimensions, 1), .starts = starts});
+    check_book(
+        RuleBook(input, filter),
+        {.size = PerAxis(grid.dimensions, 2), .dilation = PerAxis(grid.dimensions, 1), .starts = starts});
 }
 
 /// Clusters of sites at the corners of a box.
 std::vector<Site> far_apart(const Site& corner, std::size_t count) {
     std::vector<Site> sites = random_sites({}, {count, count}, -2, 1);
     for (std::size_t row = 0; row < sites.size(); ++row) {
-        for (std::size_t axis = 1; axis < 4; ++axis) sites[row][axis] += row % 2 ? corner[axis] : -corner[axis];
+        for (std::size_t axis = 1; axis < 4; ++axis)
+            sites[row][axis] += row % 2 ? corner[axis] : -corner[axis];
     }
     return sites;
 }
@@ -92,7 +97,8 @@ TEST_CASE("rule books match the reference in small and in vast boxes" * doctest:
         INFO(layout);
         const Context& context = shared_context(layout);
         const SiteGrid corner{3, Lattice::tetrahedral, {7}};
-        check_filter(upload_sites(context, random_sites(plain(corner), {9, 0, 5}, 0, 6), corner, 3), {.stride = {2}});
+        check_filter(upload_sites(context, random_sites(plain(corner), {9, 0, 5}, 0, 6), corner, 3),
+                     {.stride = {2}});
         check_filter(upload_sites(context, far_apart({0, 300, 300, 300}, 8), {}, 2), halving);
         check_filter(upload_sites(context, far_apart({0, 1 << 21, 1 << 21, 1 << 21}, 8), {}, 2), submanifold);
     }
@@ -119,7 +125,8 @@ TEST_CASE("rule books match the reference on each lattice, in each dimension") {
             for (const std::size_t dimensions : {2, 3, 4}) {
                 for (const PerAxis& size : {PerAxis{}, PerAxis{10}}) {
                     const SiteGrid grid{dimensions, lattice, size};
-                    const auto sites = random_sites(plain(grid), {0, 60, 1, 0, 25}, size.empty() ? -3 : 0, size.empty() ? 2 : 9);
+                    const auto sites = random_sites(plain(grid), {0, 60, 1, 0, 25}, size.empty() ? -3 : 0,
+                                                    size.empty() ? 2 : 9);
                     const Sites input = upload_sites(shared_context(layout), sites, grid, 5);
                     for (const Filter& filter : filters) check_filter(input, filter);
                 }
@@ -130,10 +137,13 @@ TEST_CASE("rule books match the reference on each lattice, in each dimension") {
 
 TEST_CASE("a filter and a grid may differ from axis to axis") {
     const SiteGrid grid{.size = {21, 30, 70}};
-    const Sites input = upload_sites(shared_context(), random_sites(plain(grid), {4000, 3000}, 0, 69), grid, 2);
-    CHECK(check_filter(input, {{3, 1, 2}, {2, 1, 3}, {0, 1, 2}, {1, 1, 2}}).grid().size == PerAxis{10, 32, 24});
+    const Sites input =
+        upload_sites(shared_context(), random_sites(plain(grid), {4000, 3000}, 0, 69), grid, 2);
+    CHECK(check_filter(input, {{3, 1, 2}, {2, 1, 3}, {0, 1, 2}, {1, 1, 2}}).grid().size ==
+          PerAxis{10, 32, 24});
     CHECK(check_filter(input, {{1, 2, 40}, {1, 2, 1}}).grid().size == PerAxis{21, 15, 31});
-    CHECK(check_filter(input, {.stride = {2, 4, 7}, .sites = OutputSites::floored}).grid().size == PerAxis{11, 8, 10});
+    CHECK(check_filter(input, {.stride = {2, 4, 7}, .sites = OutputSites::floored}).grid().size ==
+          PerAxis{11, 8, 10});
     check_filter(input, {.size = {1, 3, 5}, .dilation = {1, 2, 1}, .sites = OutputSites::submanifold});
 }
 
@@ -186,7 +196,8 @@ TEST_CASE("a rule book without sites is empty") {
 
 TEST_CASE("a filter that does not suit its grid is an error") {
     const Sites sites = upload_sites(shared_context(), {{}}, {.size = {8}});
-    const auto refuses = [&](const auto& filter, const std::string& words, ErrorCode code = ErrorCode::invalid_argument) {
+    const auto refuses = [&](const auto& filter, const std::string& words,
+                             ErrorCode code = ErrorCode::invalid_argument) {
         check_error([&] { RuleBook(sites, filter); }, code, {"RuleBook", words});
     };
     refuses(Filter{.size = {9}}, "does not fit a grid of size [8, 8, 8]");

@@ -18,7 +18,8 @@ TEST_CASE("sites keep the caller's order, also when joined" * doctest::test_suit
         const std::vector<Site> shuffled = random_sites(plain(grid), {9, 0, 14}, -3, 3);
         std::vector<Site> sorted = random_sites(plain(grid), {11}, -40, 40);
         std::ranges::sort(sorted);
-        const Sites first = upload_sites(context, shuffled, grid, 3), second = upload_sites(context, sorted, grid);
+        const Sites first = upload_sites(context, shuffled, grid, 3),
+                    second = upload_sites(context, sorted, grid);
         CHECK(listed(first) == shuffled);
         CHECK(listed(second) == sorted);
 
@@ -45,17 +46,30 @@ TEST_CASE("a site outside its grid, or twice in a cloud, is an error that names 
     };
     CHECK(upload({{0, 1, 2, 3}, {1, 1, 2, 3}}).size() == 2);
     check_error([&] { upload({{0, 1, 2, 3}, {0, 1, 2, 3}}); }, ErrorCode::invalid_data, {"rows 0 and 1"});
-    check_error([&] { upload({{0, 4}, {1, 5, -2, 3}, {1, 9}, {1, 5, -2, 3}}); }, ErrorCode::invalid_data,
-                {"rows 1 and 3", "[5, -2, 3]"});
+    check_error(
+        [&] {
+            upload({{0, 4}, {1, 5, -2, 3}, {1, 9}, {1, 5, -2, 3}});
+        },
+        ErrorCode::invalid_data, {"rows 1 and 3", "[5, -2, 3]"});
     for (const Site& outside : {Site{0, 0, 4, 0}, Site{0, 0, 0, -1}})
-        check_error([&] { upload({{}, outside}, {.size = {4}}); }, ErrorCode::invalid_data, {"row 1", "[4, 4, 4]"});
-    check_error([&] { upload({{0, 1, 1, 1}, {0, 2, 1, 1}}, {3, Lattice::tetrahedral, {4}}); },
-                ErrorCode::invalid_data, {"row 1", "tetrahedral"});
+        check_error(
+            [&] {
+                upload({{}, outside}, {.size = {4}});
+            },
+            ErrorCode::invalid_data, {"row 1", "[4, 4, 4]"});
+    check_error(
+        [&] {
+            upload({{0, 1, 1, 1}, {0, 2, 1, 1}}, {3, Lattice::tetrahedral, {4}});
+        },
+        ErrorCode::invalid_data, {"row 1", "tetrahedral"});
     for (const std::int64_t far : {1 << 30, INT32_MIN, INT32_MAX})
         check_error([&] { upload({{}, {0, far}}); }, ErrorCode::unsupported, {"row 1", "2^30"});
     const std::int64_t edge = (1 << 30) - 1;
-    check_error([&] { upload({{0, edge, edge}, {0, -edge, -edge}}, {.dimensions = 4}); }, ErrorCode::unsupported,
-                {"four dimensions", "63"});
+    check_error(
+        [&] {
+            upload({{0, edge, edge}, {0, -edge, -edge}}, {.dimensions = 4});
+        },
+        ErrorCode::unsupported, {"four dimensions", "63"});
 }
 
 TEST_CASE("sites refuse bad grids, arrays and offsets") {
@@ -71,6 +85,9 @@ TEST_CASE("sites refuse bad grids, arrays and offsets") {
     refuses([&] { Sites(pairs, {2, Lattice::tetrahedral, {3, 4}}); }, "the same on all axes");
     refuses([&] { Sites(pairs, {.dimensions = 2}, {0, 3}); }, "offsets");
     refuses([&] { Sites::join({}); }, "no parts");
-    refuses([&] { Sites::join({Sites(pairs, {.dimensions = 2}), Sites(pairs, {.dimensions = 2, .size = {2}})}); },
-            "grids differ");
+    refuses(
+        [&] {
+            Sites::join({Sites(pairs, {.dimensions = 2}), Sites(pairs, {.dimensions = 2, .size = {2}})});
+        },
+        "grids differ");
 }

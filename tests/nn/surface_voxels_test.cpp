@@ -61,14 +61,16 @@ Mesh triangle(const Vector3& a, const Vector3& b, const Vector3& c) {
 
 TEST_CASE("a mesh's sites are those that its surface touches" * doctest::test_suite("small")) {
     for (const std::string& layout : layouts)
-        check_meshes(shared_context(layout), {{}, mesh_of(reference::icosphere(0))}, centred({.size = {5}}, 0.37));
+        check_meshes(shared_context(layout), {{}, mesh_of(reference::icosphere(0))},
+                     centred({.size = {5}}, 0.37));
 }
 
 TEST_CASE("meshes are voxelised on each lattice, inside a grid and across its bounds") {
     const std::vector meshes{mesh_of(reference::torus(12, 7)), Mesh{}, mesh_of(reference::cylinder(9))};
     for (const Lattice lattice : lattices) {
         for (const std::size_t dimensions : {2, 3}) {
-            check_meshes(shared_context(layouts[0]), meshes, {{dimensions, lattice}, 0.031, {0.01, 0.02, 0.03}});
+            check_meshes(shared_context(layouts[0]), meshes,
+                         {{dimensions, lattice}, 0.031, {0.01, 0.02, 0.03}});
             check_meshes(shared_context(layouts[1]), meshes, centred({dimensions, lattice, {37}}, 0.06));
         }
     }
@@ -76,16 +78,19 @@ TEST_CASE("meshes are voxelised on each lattice, inside a grid and across its bo
 
 TEST_CASE("a face that lies between two layers of voxels takes the upper one") {
     const std::vector cube{mesh_of(reference::cube())};
-    CHECK(voxelize(shared_context(), cube, {.voxel_size = 1.0 / 32}).sites.size() == 33 * 33 * 33 - 31 * 31 * 31);
+    CHECK(voxelize(shared_context(), cube, {.voxel_size = 1.0 / 32}).sites.size() ==
+          33 * 33 * 33 - 31 * 31 * 31);
 }
 
 TEST_CASE("huge, thin, flat and distant triangles are voxelised") {
     const Context& context = shared_context();
     check_meshes(context, {triangle({-1e8, -2e8, 3.3}, {3e8, -1e8, 9.1}, {0, 4e8, 14.2})}, {{.size = {40}}});
     const Vector3 a{0.3, 0.4, 0.2}, b{5000.7, -3100.1, 977.3}, beside{5000.7, -3100.1, 977.301};
-    check_meshes(context, {triangle(a, b, beside), triangle(a, b, b), triangle(a, b, a), triangle(b, b, b)}, {});
+    check_meshes(context, {triangle(a, b, beside), triangle(a, b, b), triangle(a, b, a), triangle(b, b, b)},
+                 {});
     const Mesh here = triangle({0.1, 0.2, 0.3}, {0.3, 0.1, 0.2}, {0.2, 0.4, 0.1});
-    const Mesh there = triangle({637000.1, 6851000.2, 900.3}, {637000.6, 6851000, 900}, {637000, 6851000.7, 900.1});
+    const Mesh there =
+        triangle({637000.1, 6851000.2, 900.3}, {637000.6, 6851000, 900}, {637000, 6851000.7, 900.1});
     check_meshes(context, {here, there}, {.voxel_size = 0.0101});
 
     const std::vector vast{triangle({}, {1e6, 0, 0}, {0, 1e6, 0})};
@@ -100,7 +105,8 @@ TEST_CASE("triangles outside or with an invalid corner give no sites, and a miss
     CHECK(voxelize(context, meshes, {{.size = {9}}}).sites.offsets() == Offsets{0, 0, 0});
     CHECK(voxelize(context, std::span<const Mesh>(), {}).sites.offsets() == Offsets{0});
     meshes[1].triangles.push_back({0, 3, 1});
-    check_error([&] { voxelize(context, meshes, {}); }, ErrorCode::invalid_data, {"triangle 1 of mesh 1", "vertex 3"});
+    check_error([&] { voxelize(context, meshes, {}); }, ErrorCode::invalid_data,
+                {"triangle 1 of mesh 1", "vertex 3"});
 }
 
 TEST_CASE("a drawing's sites are those that its lines pass through") {

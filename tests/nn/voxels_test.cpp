@@ -77,7 +77,8 @@ TEST_CASE("points fall into voxels, and invalid and outside ones into none" * do
     points[3][2] = NAN;
     points[49][0] = -INFINITY;
     for (const std::string& layout : layouts)
-        check_points(shared_context(layout), points, {0, 20, 20, 50}, {{.size = {3, 2, 3}}, 0.3}, Reduction::mean);
+        check_points(shared_context(layout), points, {0, 20, 20, 50}, {{.size = {3, 2, 3}}, 0.3},
+                     Reduction::mean);
 }
 
 TEST_CASE("points are voxelised on each lattice, with each reduction") {
@@ -88,7 +89,8 @@ TEST_CASE("points are voxelised on each lattice, with each reduction") {
             const Context& context = shared_context(layout);
             check_points(context, points, offsets, {{3, lattice}, 0.07, {0.4, 0.5, 0.6}}, Reduction::mean);
             check_points(context, points, offsets, {{3, lattice, {9}}, 0.1, {0.1, 0, -0.1}}, Reduction::sum);
-            check_points(context, points, offsets, {{2, lattice, {30}}, 0.02, {0.2, 0.1, 50}}, Reduction::first);
+            check_points(context, points, offsets, {{2, lattice, {30}}, 0.02, {0.2, 0.1, 50}},
+                         Reduction::first);
         }
     }
 }
@@ -153,8 +155,10 @@ TEST_CASE("a centred grid has the origin in its middle") {
 TEST_CASE("voxelising refuses bad placements, features and coordinates") {
     const Context& context = shared_context();
     const Batch batch(Points(context, PointView(reference::Cloud{{0, 0, 0}, {NAN, 0, 0}, {0, 2e7, 0}}), {}));
-    const auto refuses = [&](const Placement& placement, const VoxelOptions& options, const std::string& words) {
-        check_error([&] { voxelize(batch, placement, options); }, ErrorCode::invalid_argument, {"voxelize", words});
+    const auto refuses = [&](const Placement& placement, const VoxelOptions& options,
+                             const std::string& words) {
+        check_error([&] { voxelize(batch, placement, options); }, ErrorCode::invalid_argument,
+                    {"voxelize", words});
     };
     refuses({.voxel_size = 0}, {}, "voxel size");
     refuses({.voxel_size = NAN}, {}, "voxel size");
@@ -162,7 +166,8 @@ TEST_CASE("voxelising refuses bad placements, features and coordinates") {
     refuses({.grid = {.dimensions = 4}}, {}, "2 or 3 dimensions");
     refuses({}, {Array::upload(context, std::vector<float>(4), {2, 2})}, "float32 [3, C]");
     for (const double size : {0.01, 1e-18})
-        check_error([&] { voxelize(batch, {.voxel_size = size}); }, ErrorCode::unsupported, {"point 2", "2^30"});
+        check_error([&] { voxelize(batch, {.voxel_size = size}); }, ErrorCode::unsupported,
+                    {"point 2", "2^30"});
     check_error([] { centred({}); }, ErrorCode::invalid_argument, {"needs a size"});
 }
 
@@ -172,6 +177,7 @@ TEST_CASE("real scans are voxelised as by the reference" * doctest::skip(no_real
         const reference::Cloud scan = real_scan(name);
         const Placement placement{.voxel_size = 0.05, .origin = {0.00013, 0.00013, 0.00013}};
         const Batch batch(Points(shared_context(), PointView(scan)));
-        CHECK(misplaced(sites_of_points(voxelize(batch, placement)), scan, batch.offsets(), placement, 1e-3) == 0);
+        CHECK(misplaced(sites_of_points(voxelize(batch, placement)), scan, batch.offsets(), placement,
+                        1e-3) == 0);
     }
 }

@@ -18,14 +18,17 @@ std::vector<Site> taps_of(const Filter& filter, const Grid& grid) {
         }
         taps = longer;
     }
-    std::erase_if(taps, [&](const Site& tap) { return !Grid{grid.dimensions, grid.is_tetrahedral, filter.size}.holds(tap); });
+    std::erase_if(taps, [&](const Site& tap) {
+        return !Grid{grid.dimensions, grid.is_tetrahedral, filter.size}.holds(tap);
+    });
     return taps;
 }
 
 Site read_by(Site site, const Site& tap, const Filter& filter) {
     for (std::size_t axis = 0; axis < filter.size.size(); ++axis) {
         std::int64_t& c = site[axis + 1];
-        c = filter.starts.empty() ? c * filter.stride[axis] - filter.padding[axis] : filter.starts[axis].at(c);
+        c = filter.starts.empty() ? c * filter.stride[axis] - filter.padding[axis]
+                                  : filter.starts[axis].at(c);
         c += tap[axis + 1] * filter.dilation[axis];
     }
     return site;
@@ -45,14 +48,15 @@ Site reader_of(Site site, const Site& tap, const Filter& filter) {
     return site;
 }
 
-std::vector<Site> outputs_of(const std::vector<Site>& inputs, const std::vector<Site>& taps, const Filter& filter,
-                             const Grid& grid) {
+std::vector<Site> outputs_of(const std::vector<Site>& inputs, const std::vector<Site>& taps,
+                             const Filter& filter, const Grid& grid) {
     if (filter.outputs == Filter::Outputs::same) return inputs;
     std::set<Site> outputs;
     for (Site site : inputs) {
         if (filter.outputs == Filter::Outputs::floored) {
             for (std::size_t axis = 0; axis < grid.dimensions; ++axis)
-                site[axis + 1] = std::llround(std::floor(static_cast<double>(site[axis + 1]) / filter.stride[axis]));
+                site[axis + 1] =
+                    std::llround(std::floor(static_cast<double>(site[axis + 1]) / filter.stride[axis]));
             outputs.insert(site);
             continue;
         }
@@ -85,18 +89,19 @@ Cloud cut(const Cloud& polygon, std::size_t axis, double bound, double sign) {
 void add_slices(std::set<Site>& sites, const Grid& grid, const Cloud& polygon, Site site, std::size_t axis,
                 double margin) {
     if (polygon.empty()) return;
-    if (axis == grid.dimensions) {
+    if (axis >= std::min<std::size_t>(grid.dimensions, 3)) {
         if (grid.holds(site)) sites.insert(site);
         return;
     }
-    const auto [least, most] = std::ranges::minmax(polygon, {}, [axis](const Point& point) { return point[axis]; });
+    const auto [least, most] =
+        std::ranges::minmax(polygon, {}, [axis](const Point& point) { return point[axis]; });
     double first = std::floor(least[axis]) - 1, last = std::floor(most[axis]) + 1;
     if (!grid.size.empty()) first = std::max(first, 0.0), last = std::min<double>(last, grid.size[axis]);
     for (std::int64_t c = std::llround(first); c <= std::llround(last); ++c) {
         site[axis + 1] = c;
         const auto face = static_cast<double>(c);
-        add_slices(sites, grid, cut(cut(polygon, axis, face - margin, 1), axis, face + 1 + margin, -1), site, axis + 1,
-                   margin);
+        add_slices(sites, grid, cut(cut(polygon, axis, face - margin, 1), axis, face + 1 + margin, -1), site,
+                   axis + 1, margin);
     }
 }
 
@@ -113,7 +118,8 @@ std::vector<Site> to_sites(std::span<const std::int32_t> coordinates, std::size_
                            std::span<const std::int64_t> offsets) {
     std::vector<Site> sites(coordinates.size() / dimensions);
     for (std::size_t row = 0; row < sites.size(); ++row) {
-        sites[row][0] = std::ranges::upper_bound(offsets, static_cast<std::int64_t>(row)) - offsets.begin() - 1;
+        sites[row][0] =
+            std::ranges::upper_bound(offsets, static_cast<std::int64_t>(row)) - offsets.begin() - 1;
         std::ranges::copy(coordinates.subspan(row * dimensions, dimensions), sites[row].begin() + 1);
     }
     return sites;

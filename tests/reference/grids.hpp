@@ -60,7 +60,8 @@ struct Placement {
 Point position(const Placement& placement, const Point& point);
 
 /// None if the point is invalid or outside. One less than `snap` voxels below a face counts as on it.
-std::optional<Site> site_at(const Placement& placement, const Point& point, std::int64_t cloud, double snap = 0);
+std::optional<Site> site_at(const Placement& placement, const Point& point, std::int64_t cloud,
+                            double snap = 0);
 
 /// Adds the sites whose voxels, grown by `margin` on all sides, hold part of a triangle, a line or a dot.
 void add_touched(std::set<Site>& sites, const Placement& placement, const Cloud& corners, std::int64_t cloud,

@@ -18,7 +18,8 @@ bool suits_bitmap(const KeyLayout& layout, std::size_t expected) {
 void run_source(Runtime& runtime, const SiteSource& source, const KeyLayout& layout, const Buffer& marks,
                 const Buffer& places, const Buffer& keys) {
     std::vector<KernelArgument> arguments = source.arguments;
-    arguments.insert(arguments.end(), {source.box.low, source.box.high, layout.bits, source.corner, marks, places, keys});
+    arguments.insert(arguments.end(),
+                     {source.box.low, source.box.high, layout.bits, source.corner, marks, places, keys});
     runtime.launch(runtime.kernel(layout.program(source.file), source.kernel), source.items, arguments);
 }
 
@@ -27,13 +28,15 @@ SiteTable collect_by_bitmap(Runtime& runtime, const SiteSource& source, const Ke
         return runtime.kernel(layout.program("nn/lattice/bitmap.cl"), name);
     };
     const std::size_t blocks = divide_up(layout.clouds << layout.site_bits, block_bits) + 1;
-    const Buffer marks = work_buffer(runtime, blocks * block_bits / 8), places = work_buffer(runtime, blocks * 4);
+    const Buffer marks = work_buffer(runtime, blocks * block_bits / 8),
+                 places = work_buffer(runtime, blocks * 4);
     const Buffer offsets = work_buffer(runtime, (layout.clouds + 1) * 4);
     runtime.launch(kernel("clear_blocks"), blocks, {blocks, marks});
     run_source(runtime, source, layout, marks, {}, {});
     runtime.launch(kernel("count_marks"), blocks, {marks, blocks, places});
     exclusive_scan(runtime, places, blocks);
-    runtime.launch(kernel("find_marked_clouds"), layout.clouds + 1, {marks, places, layout.clouds, layout.bits, offsets});
+    runtime.launch(kernel("find_marked_clouds"), layout.clouds + 1,
+                   {marks, places, layout.clouds, layout.bits, offsets});
     SiteTable table = table_with_offsets(runtime, offsets, layout.clouds, source.box);
     runtime.launch(kernel("list_marks"), blocks,
                    {marks, blocks, places, layout.low, layout.bits, table.rows.sites, table.rows.clouds});

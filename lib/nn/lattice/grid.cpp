@@ -37,7 +37,8 @@ SiteBox box_of(const SiteGrid& grid) {
     return box;
 }
 
-PerAxis for_each_axis(const PerAxis& values, const SiteGrid& grid, int least, int most, std::string_view what) {
+PerAxis for_each_axis(const PerAxis& values, const SiteGrid& grid, int least, int most,
+                      std::string_view what) {
     if (values.size() != 1 && values.size() != grid.dimensions) {
         fail(ErrorCode::invalid_argument, "{} needs one value, or one for each of {} axes, not {}", what,
              grid.dimensions, values);
@@ -48,8 +49,8 @@ PerAxis for_each_axis(const PerAxis& values, const SiteGrid& grid, int least, in
              smallest < least ? smallest : largest);
     }
     if (grid.lattice == Lattice::tetrahedral && smallest != largest) {
-        fail(ErrorCode::invalid_argument, "{} must be the same on all axes of a tetrahedral lattice, not {}", what,
-             values);
+        fail(ErrorCode::invalid_argument, "{} must be the same on all axes of a tetrahedral lattice, not {}",
+             what, values);
     }
     return values.size() == 1 ? PerAxis(grid.dimensions, smallest) : values;
 }
@@ -59,7 +60,8 @@ SiteGrid checked_grid(const SiteGrid& grid) {
         fail(ErrorCode::invalid_argument, "a grid has 2, 3 or 4 dimensions, not {}", grid.dimensions);
     }
     if (grid.size.empty()) return grid;
-    return {grid.dimensions, grid.lattice, for_each_axis(grid.size, grid, 1, max_coordinate, "the grid's size")};
+    return {grid.dimensions, grid.lattice,
+            for_each_axis(grid.size, grid, 1, max_coordinate, "the grid's size")};
 }
 
 }  // namespace pointcl::nn

@@ -52,8 +52,10 @@ inline std::int32_t corner_of(const SiteGrid& grid) {
     return grid.lattice == Lattice::tetrahedral && !grid.size.empty() ? grid.size.front() : 0;
 }
 
-/// A value for each axis, from that many or from one. Throws, saying `what` they are, unless all are in range.
-PerAxis for_each_axis(const PerAxis& values, const SiteGrid& grid, int least, int most, std::string_view what);
+/// A value for each axis, from that many or from one. Throws, saying `what` they are, unless all are in
+/// range.
+PerAxis for_each_axis(const PerAxis& values, const SiteGrid& grid, int least, int most,
+                      std::string_view what);
 
 /// Puts the operation's name before any error of `work`.
 template <class Work>

@@ -14,7 +14,8 @@ KeyLayout::KeyLayout(const SiteBox& box, std::size_t cloud_count) : low(box.low)
     key_bits = site_bits + std::bit_width(clouds);
     if (key_bits - bits[2] - bits[3] > 63) {
         fail(ErrorCode::unsupported,
-             "the sites of {} clouds in four dimensions spread too far: the clouds and the first two axes need {} "
+             "the sites of {} clouds in four dimensions spread too far: the clouds and the first two axes "
+             "need {} "
              "bits, and the limit is 63",
              clouds, key_bits - bits[2] - bits[3]);
     }

@@ -34,8 +34,8 @@ namespace {
 
 void require_int32_entries(const Sites& sites, const Window& window) {
     if (sites.size() * window.taps > INT32_MAX) {
-        fail(ErrorCode::unsupported, "RuleBook: {} sites times {} taps are more than the limit of {}", sites.size(),
-             window.taps, INT32_MAX);
+        fail(ErrorCode::unsupported, "RuleBook: {} sites times {} taps are more than the limit of {}",
+             sites.size(), window.taps, INT32_MAX);
     }
 }
 
@@ -46,11 +46,13 @@ std::shared_ptr<BothWays> build_rules(const Sites& input, const AnyFilter& filte
     const Context& context = context_of(input);
     Runtime& runtime = runtime_of(context);
     return runtime.stage("rules", [&] {
-        const Sites output = window.sites == OutputSites::submanifold
-                                 ? input
-                                 : make_sites(context, window.output, output_sites(runtime, table_of(input), window));
+        const Sites output =
+            window.sites == OutputSites::submanifold
+                ? input
+                : make_sites(context, window.output, output_sites(runtime, table_of(input), window));
         require_int32_entries(output, window);
-        return std::make_shared<BothWays>(input, output, match_taps(runtime, table_of(input), table_of(output), window));
+        return std::make_shared<BothWays>(input, output,
+                                          match_taps(runtime, table_of(input), table_of(output), window));
     });
 }
 

@@ -29,27 +29,31 @@ SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& w
     const Window reach = reach_of(window);
     SiteBox box = reach.readers_of(input.box);
     if (window.output.size.empty() && !box_of(window.output).holds(box)) {
-        fail(ErrorCode::unsupported, "RuleBook: the output's coordinates are out of range: the limit is 2^30 from 0");
+        fail(ErrorCode::unsupported,
+             "RuleBook: the output's coordinates are out of range: the limit is 2^30 from 0");
     }
     box.clip(box_of(window.output));
     auto expected = static_cast<double>(input.rows.count);
     for (std::size_t slot = 0; slot < 4; ++slot)
         expected *= static_cast<double>(reach.size[slot]) * reach.divisor[slot] / reach.stride[slot];
-    return collect_sites(runtime, {.file = rules_file,
-                                   .kernel = "reach_outputs",
-                                   .items = input.rows.count,
-                                   .arguments = {input.rows.sites, input.rows.clouds, input.rows.count, reach.span(),
-                                                 reach.stride, reach.phase, reach.divisor, reach.dilation, reach.corner},
-                                   .expected = static_cast<std::size_t>(expected),
-                                   .clouds = input.clouds(),
-                                   .box = box,
-                                   .corner = corner_of(window.output)});
+    return collect_sites(
+        runtime, {.file = rules_file,
+                  .kernel = "reach_outputs",
+                  .items = input.rows.count,
+                  .arguments = {input.rows.sites, input.rows.clouds, input.rows.count, reach.span(),
+                                reach.stride, reach.phase, reach.divisor, reach.dilation, reach.corner},
+                  .expected = static_cast<std::size_t>(expected),
+                  .clouds = input.clouds(),
+                  .box = box,
+                  .corner = corner_of(window.output)});
 }
 
-RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output, const Window& window) {
+RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output,
+                     const Window& window) {
     const std::size_t inputs = input.rows.count, outputs = output.rows.count;
     RuleTable table{inputs, outputs, window.taps, work_buffer(runtime, outputs * window.taps * 4)};
-    table.is_mirrored = window.sites == OutputSites::submanifold && window.corner == 0 && window.taps % 2 == 1;
+    table.is_mirrored =
+        window.sites == OutputSites::submanifold && window.corner == 0 && window.taps % 2 == 1;
     if (outputs == 0) return table;
 
     // In a box that holds every window, no tap's key wraps into another line of sites.
@@ -59,9 +63,10 @@ RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& 
     const Program program = layout.program(rules_file);
     const Buffer keys = work_buffer(runtime, (inputs + end_keys) * layout.key_bytes());
     const Buffer starts = work_buffer(runtime, outputs * layout.key_bytes());
-    runtime.launch(runtime.kernel(program, "key_windows"), std::max(inputs + end_keys, outputs),
-                   {input.rows.sites, input.rows.clouds, inputs, output.rows.sites, output.rows.clouds, outputs,
-                    window.stride, window.phase, window.divisor, layout.low, layout.bits, keys, starts});
+    runtime.launch(
+        runtime.kernel(program, "key_windows"), std::max(inputs + end_keys, outputs),
+        {input.rows.sites, input.rows.clouds, inputs, output.rows.sites, output.rows.clouds, outputs,
+         window.stride, window.phase, window.divisor, layout.low, layout.bits, keys, starts});
 
     Int4 lines = window.size;
     const std::int32_t line_length = window.dilation[3] == 1 ? std::exchange(lines[3], 1) : 1;
@@ -69,7 +74,8 @@ RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& 
     // A CPU merges long runs, whose rows stay in its cache. A GPU searches for each output.
     const Tuning& tuning = runtime.tuning();
     const std::size_t run_length = tuning.lanes == 1 ? 1 : divide_up(2 * tuning.run_length, window.taps);
-    runtime.launch(runtime.kernel(program, "match_taps", tuning.search_group), divide_up(outputs, run_length) * line_count,
+    runtime.launch(runtime.kernel(program, "match_taps", tuning.search_group),
+                   divide_up(outputs, run_length) * line_count,
                    {keys, input.order, inputs, starts, output.order, outputs, run_length, lines, line_length,
                     window.dilation, window.corner, window.taps, layout.bits, table.rows});
     return table;
@@ -77,7 +83,8 @@ RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& 
 
 RuleTable invert(Runtime& runtime, const RuleTable& table) {
     const std::size_t entries = table.inputs * table.taps;
-    RuleTable inverse{table.outputs, table.inputs, table.taps, work_buffer(runtime, entries * 4), table.is_mirrored};
+    RuleTable inverse{table.outputs, table.inputs, table.taps, work_buffer(runtime, entries * 4),
+                      table.is_mirrored};
     runtime.launch(table_kernel(runtime, "clear_rows"), entries, {entries, inverse.rows});
     runtime.launch(table_kernel(runtime, "invert_rows"), table.outputs,
                    {table.rows, table.outputs, table.taps, inverse.rows});

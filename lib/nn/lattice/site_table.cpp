@@ -4,7 +4,8 @@
 
 namespace pointcl::nn {
 
-SiteTable table_with_offsets(Runtime& runtime, const Buffer& offsets, std::size_t clouds, const SiteBox& box) {
+SiteTable table_with_offsets(Runtime& runtime, const Buffer& offsets, std::size_t clouds,
+                             const SiteBox& box) {
     const auto starts = runtime.download<std::uint32_t>(offsets, clouds + 1);
     if (starts.back() == 0) return empty_table(clouds);
     return {Offsets(starts.begin(), starts.end()), box, SiteRows(runtime, starts.back())};
@@ -30,16 +31,16 @@ Extent extent_of(Runtime& runtime, const SiteRows& rows, std::size_t clouds) {
     return whole;
 }
 
-SiteTable distinct_sites(Runtime& runtime, const SortedKeys& sorted, std::size_t count, const KeyLayout& layout,
-                         const SiteBox& box) {
+SiteTable distinct_sites(Runtime& runtime, const SortedKeys& sorted, std::size_t count,
+                         const KeyLayout& layout, const SiteBox& box) {
     const Program program = layout.program("nn/lattice/distinct.cl");
     const Buffer offsets = work_buffer(runtime, (layout.clouds + 1) * 4);
     runtime.launch(runtime.kernel(program, "find_clouds"), layout.clouds + 1,
                    {sorted.keys, count, sorted.places, layout.clouds, layout.bits, offsets});
     SiteTable table = table_with_offsets(runtime, offsets, layout.clouds, box);
     runtime.launch(runtime.kernel(program, "list_firsts"), count,
-                   {sorted.keys, count, sorted.places, table.rows.count, layout.low, layout.bits, table.rows.sites,
-                    table.rows.clouds});
+                   {sorted.keys, count, sorted.places, table.rows.count, layout.low, layout.bits,
+                    table.rows.sites, table.rows.clouds});
     return table;
 }
 

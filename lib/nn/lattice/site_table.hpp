@@ -49,8 +49,8 @@ struct Extent {
 Extent extent_of(Runtime& runtime, const SiteRows& rows, std::size_t clouds);
 
 /// Each site once, from `count` sorted keys.
-SiteTable distinct_sites(Runtime& runtime, const SortedKeys& sorted, std::size_t count, const KeyLayout& layout,
-                         const SiteBox& box);
+SiteTable distinct_sites(Runtime& runtime, const SortedKeys& sorted, std::size_t count,
+                         const KeyLayout& layout, const SiteBox& box);
 
 struct SortedRows {
     SiteTable table;

@@ -22,7 +22,8 @@ std::size_t taps_of(const PerAxis& size, Lattice lattice) {
     for (std::size_t axis = 0; axis < size.size(); ++axis)
         taps = lattice == Lattice::cubic ? taps * size[axis] : taps * (size[axis] + axis) / (axis + 1);
     if (taps > max_taps) {
-        fail(ErrorCode::unsupported, "a filter of size {} has {} taps, and the limit is {}", size, taps, max_taps);
+        fail(ErrorCode::unsupported, "a filter of size {} has {} taps, and the limit is {}", size, taps,
+             max_taps);
     }
     return taps;
 }
@@ -36,12 +37,14 @@ Filter checked_filter(const SiteGrid& grid, const Filter& given) {
     for (std::size_t axis = 0; axis < grid.dimensions; ++axis) {
         const int size = filter.size[axis], dilation = filter.dilation[axis];
         if ((size - 1) * dilation >= max_span) {
-            fail(ErrorCode::unsupported, "a filter of size {} and dilation {} spans more than the limit of {} sites",
-                 size, dilation, max_span);
+            fail(ErrorCode::unsupported,
+                 "a filter of size {} and dilation {} spans more than the limit of {} sites", size, dilation,
+                 max_span);
         }
         if (filter.sites != OutputSites::submanifold) continue;
         if (filter.stride[axis] != 1) {
-            fail(ErrorCode::invalid_argument, "a submanifold filter has the stride 1, not {}", filter.stride[axis]);
+            fail(ErrorCode::invalid_argument, "a submanifold filter has the stride 1, not {}",
+                 filter.stride[axis]);
         }
         const int corners = static_cast<int>(grid.dimensions) + 1;
         filter.padding[axis] = (grid.lattice == Lattice::cubic ? size / 2 : (size - 1) / corners) * dilation;
@@ -55,8 +58,9 @@ int output_size(const SiteGrid& grid, const Filter& filter, std::size_t axis) {
     const int padded = grid.size[axis] + faces * filter.padding[axis];
     const int span = (filter.size[axis] - 1) * filter.dilation[axis] + 1;
     if (span > padded) {
-        fail(ErrorCode::invalid_argument, "a filter that spans {} sites does not fit a grid of size {}{}", span,
-             grid.size, filter.padding[axis] ? fmt::format(" with a padding of {}", filter.padding[axis]) : "");
+        fail(ErrorCode::invalid_argument, "a filter that spans {} sites does not fit a grid of size {}{}",
+             span, grid.size,
+             filter.padding[axis] ? fmt::format(" with a padding of {}", filter.padding[axis]) : "");
     }
     return (padded - span) / filter.stride[axis] + 1;
 }
@@ -123,8 +127,9 @@ Window window_of(const SiteGrid& given_grid, const FractionalFilter& filter) {
     for (std::size_t axis = 0; axis < grid.dimensions; ++axis) {
         const int from = grid.size[axis], to = window.output.size[axis];
         if (2 * to < from || to >= from) {
-            fail(ErrorCode::invalid_argument, "fractional pooling takes a size of {} to one from {} to {}, not to {}",
-                 from, (from + 1) / 2, from - 1, to);
+            fail(ErrorCode::invalid_argument,
+                 "fractional pooling takes a size of {} to one from {} to {}, not to {}", from,
+                 (from + 1) / 2, from - 1, to);
         }
         // Whatever the phase, the first region starts at 0 and the last ends with the grid.
         const std::size_t slot = 4 - grid.dimensions + axis;

@@ -6,8 +6,8 @@
 
 namespace pointcl::nn {
 
-/// A filter of either kind, checked against its grid and as kernels take it. On each axis, the window of output
-/// o starts at (o * stride + phase) / divisor, rounded down.
+/// A filter of either kind, checked against its grid and as kernels take it. On each axis, the window of
+/// output o starts at (o * stride + phase) / divisor, rounded down.
 struct Window {
     Int4 size = all_slots(1);
     Int4 dilation = all_slots(1);

@@ -21,7 +21,8 @@ SiteGrid checked_for_film(const Array& frames, float threshold, const SiteGrid& 
         fail(ErrorCode::invalid_argument, "in {} dimensions the frames must be float32 [T, {}, C], not {} {}",
              grid.dimensions, pixels[grid.dimensions - 2], name_of(frames.type()), frames.shape());
     }
-    if (!(threshold >= 0)) fail(ErrorCode::invalid_argument, "the threshold must be 0 or more, not {}", threshold);
+    if (!(threshold >= 0))
+        fail(ErrorCode::invalid_argument, "the threshold must be 0 or more, not {}", threshold);
     return checked;
 }
 
@@ -64,19 +65,21 @@ Voxels frame_differences(const Array& frames, float threshold, const SiteGrid& g
     return runtime.stage("voxels", [&] {
         constexpr std::string_view file = "nn/voxels/frames.cl";
         const Buffer values = device_buffer(frames);
-        const nn::SiteTable table = nn::collect_sites(
-            runtime, {.file = file,
-                      .kernel = "find_changes",
-                      .items = film.volume,
-                      .arguments = {values, film.pitch, film.frame_pixels, channels, film.shift, threshold, film.volume},
-                      .expected = film.volume,
-                      .box = film.box});
+        const nn::SiteTable table =
+            nn::collect_sites(runtime, {.file = file,
+                                        .kernel = "find_changes",
+                                        .items = film.volume,
+                                        .arguments = {values, film.pitch, film.frame_pixels, channels,
+                                                      film.shift, threshold, film.volume},
+                                        .expected = film.volume,
+                                        .box = film.box});
         const Shape shape{table.rows.count, channels};
         const Buffer features = runtime.allocate(byte_size(DataType::float32, shape));
         runtime.launch(runtime.kernel({file, "-DWIDE=0"}, "take_changes"), shape[0],
-                       {values, film.pitch, film.frame_pixels, channels, film.shift, threshold, table.rows.sites,
-                        shape[0], features});
-        return Voxels{nn::make_sites(context, checked, table), make_array({context, DataType::float32, shape, features})};
+                       {values, film.pitch, film.frame_pixels, channels, film.shift, threshold,
+                        table.rows.sites, shape[0], features});
+        return Voxels{nn::make_sites(context, checked, table),
+                      make_array({context, DataType::float32, shape, features})};
     });
 }
 

@@ -24,7 +24,8 @@ std::array<Vector3, 3> axes_of(Lattice lattice) {
 
 SiteGrid checked_in_space(const SiteGrid& grid, double voxel_size) {
     SiteGrid checked = checked_grid(grid);
-    if (grid.dimensions > 3) fail(ErrorCode::invalid_argument, "a grid in space has 2 or 3 dimensions, not 4");
+    if (grid.dimensions > 3)
+        fail(ErrorCode::invalid_argument, "a grid in space has 2 or 3 dimensions, not 4");
     // Within these, no point's position overflows a float.
     if (!(voxel_size >= 1e-18 && voxel_size <= 1e18))
         fail(ErrorCode::invalid_argument, "the voxel size must be from 1e-18 to 1e18, not {}", voxel_size);
@@ -42,17 +43,20 @@ LatticeMap::LatticeMap(const Placement& placement)
     const Vector3 last = grid.dimensions == 3 ? axes[2] : Vector3{0, 0, 1};
     const std::array<Vector3, 3> normals{cross(axes[1], last), cross(last, axes[0]), cross(axes[0], axes[1])};
     const double scale = 1 / (dot(axes[0], normals[0]) * placement.voxel_size);
-    for (std::size_t axis = 0; axis < grid.dimensions; ++axis) slopes[3 - grid.dimensions + axis] = scale * normals[axis];
+    for (std::size_t axis = 0; axis < grid.dimensions; ++axis)
+        slopes[3 - grid.dimensions + axis] = scale * normals[axis];
 }
 
 Vector3 LatticeMap::operator()(const Vector3& point) const {
     const Vector3 offset = point - origin;
-    return {grid.dimensions == 3 ? dot(slopes[0], offset) : 0.5, dot(slopes[1], offset), dot(slopes[2], offset)};
+    return {grid.dimensions == 3 ? dot(slopes[0], offset) : 0.5, dot(slopes[1], offset),
+            dot(slopes[2], offset)};
 }
 
 void refuse_out_of_range(std::string_view what) {
     fail(ErrorCode::unsupported,
-         "voxelize: the coordinates of {} are out of range: it lies 2^30 voxels or more from the grid's origin. Use "
+         "voxelize: the coordinates of {} are out of range: it lies 2^30 voxels or more from the grid's "
+         "origin. Use "
          "larger voxels, a nearer origin, or a grid with a size, which drops what is outside",
          what);
 }
@@ -68,7 +72,8 @@ Array ones_for(const Sites& sites) {
 
 Placement centred(const SiteGrid& grid, double voxel_size) {
     using namespace vectors;
-    Placement placement{nn::on_behalf_of("centred", [&] { return nn::checked_in_space(grid, voxel_size); }), voxel_size};
+    Placement placement{nn::on_behalf_of("centred", [&] { return nn::checked_in_space(grid, voxel_size); }),
+                        voxel_size};
     if (grid.size.empty()) fail(ErrorCode::invalid_argument, "centred: the grid needs a size");
     const double corners = grid.lattice == Lattice::cubic ? 2 : static_cast<double>(grid.dimensions + 1);
     for (std::size_t axis = 0; axis < grid.dimensions; ++axis) {

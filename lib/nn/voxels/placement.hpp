@@ -9,8 +9,8 @@
 /// What all voxelisers share.
 namespace pointcl::nn {
 
-/// From space to a lattice, where site c covers [c, c + 1). A position there has the last three slots of a site,
-/// so in two dimensions its first is the middle of the only layer.
+/// From space to a lattice, where site c covers [c, c + 1). A position there has the last three slots of a
+/// site, so in two dimensions its first is the middle of the only layer.
 struct LatticeMap {
     /// Throws unless the placement is sound.
     explicit LatticeMap(const Placement& placement);

@@ -44,11 +44,12 @@ std::vector<KernelArgument> map_arguments(const LatticeMap& map, const Vector3& 
 
 SiteRows locate_points(Runtime& runtime, const Batch& batch, const LatticeMap& map) {
     SiteRows rows(runtime, batch.points().size());
-    const Buffer points = device_buffer(batch.points().offsets()), offsets = upload_offsets(runtime, batch.offsets());
+    const Buffer points = device_buffer(batch.points().offsets()),
+                 offsets = upload_offsets(runtime, batch.offsets());
     std::vector<KernelArgument> arguments = map_arguments(map, batch.points().origin());
     arguments.insert(arguments.begin(), {points, rows.count, offsets, batch.clouds()});
-    arguments.insert(arguments.end(), {slots_of(map.grid.size, map.grid.size.empty() ? 0 : 1), corner_of(map.grid),
-                                       rows.sites, rows.clouds});
+    arguments.insert(arguments.end(), {slots_of(map.grid.size, map.grid.size.empty() ? 0 : 1),
+                                       corner_of(map.grid), rows.sites, rows.clouds});
     runtime.launch(points_kernel(runtime, "locate_points"), rows.count, arguments);
     return rows;
 }
@@ -73,20 +74,23 @@ void require_features_of(const Batch& points, const Array& features) {
              points.points().size(), name_of(features.type()), shape);
     }
     if (features.size() > INT32_MAX) {
-        fail(ErrorCode::unsupported, "voxelize: features of shape {} hold more than the limit of {} values", shape,
-             INT32_MAX);
+        fail(ErrorCode::unsupported, "voxelize: features of shape {} hold more than the limit of {} values",
+             shape, INT32_MAX);
     }
 }
 
-Voxels gather_points(Runtime& runtime, const Batch& points, const LatticeMap& map, const VoxelOptions& options) {
+Voxels gather_points(Runtime& runtime, const Batch& points, const LatticeMap& map,
+                     const VoxelOptions& options) {
     const Context& context = context_of(points);
     const SiteRows rows = locate_points(runtime, points, map);
     const SortedRows voxels =
         sort_rows(runtime, rows, points.clouds(), box_around(runtime, rows, points.clouds(), map.grid));
     const Sites sites = make_sites(context, map.grid, voxels.table);
-    const Buffer site_of_point = work_buffer(runtime, rows.count * 4), starts = work_buffer(runtime, (sites.size() + 1) * 4);
-    runtime.launch(points_kernel(runtime, "assign_points"), rows.count,
-                   {voxels.sorted.order, voxels.sorted.places, rows.count, sites.size(), site_of_point, starts});
+    const Buffer site_of_point = work_buffer(runtime, rows.count * 4),
+                 starts = work_buffer(runtime, (sites.size() + 1) * 4);
+    runtime.launch(
+        points_kernel(runtime, "assign_points"), rows.count,
+        {voxels.sorted.order, voxels.sorted.places, rows.count, sites.size(), site_of_point, starts});
     const Array owners = make_array({context, DataType::int32, {rows.count}, site_of_point});
     if (!options.features) return {sites, ones_for(sites), owners};
 

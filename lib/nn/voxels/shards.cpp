@@ -31,7 +31,8 @@ std::size_t longest_axis(std::span<const Vector3> points, double& length) {
 }
 
 /// The part of a convex polygon on one side of a plane, and on it. `side` is 1 or -1.
-std::vector<Vector3> part_beyond(const std::vector<Vector3>& polygon, std::size_t axis, double plane, double side) {
+std::vector<Vector3> part_beyond(const std::vector<Vector3>& polygon, std::size_t axis, double plane,
+                                 double side) {
     std::vector<Vector3> part;
     for (std::size_t i = 0; i < polygon.size(); ++i) {
         const Vector3 &a = polygon[i], &b = polygon[(i + 1) % polygon.size()];
@@ -75,7 +76,8 @@ ShardCutter::ShardCutter(const SiteGrid& grid) : is_bounded_(!grid.size.empty())
 
 bool ShardCutter::holds(const Vector3& position) const {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (position[axis] < limits_.low[axis + 1] || position[axis] >= limits_.high[axis + 1] + 1) return false;
+        if (position[axis] < limits_.low[axis + 1] || position[axis] >= limits_.high[axis + 1] + 1)
+            return false;
     }
     return true;
 }
@@ -118,7 +120,8 @@ void ShardCutter::split(const Polygon& polygon, const Vector3& normal, std::size
     } else if (polygon.size() < 3) {
         add({polygon.front(), polygon.back(), polygon.back()}, normal, cloud);
     } else {
-        for (std::size_t i = 2; i < polygon.size(); ++i) add({polygon[0], polygon[i - 1], polygon[i]}, normal, cloud);
+        for (std::size_t i = 2; i < polygon.size(); ++i)
+            add({polygon[0], polygon[i - 1], polygon[i]}, normal, cloud);
     }
 }
 

@@ -26,12 +26,15 @@ public:
         owner_ = owner;
         cloud_ = cloud;
         for (const Vector3& vertex : vertices) {
-            const bool is_valid = std::ranges::all_of(vertex, [](double value) { return std::abs(value) <= 1e18; });
+            const bool is_valid =
+                std::ranges::all_of(vertex, [](double value) { return std::abs(value) <= 1e18; });
             positions_.push_back(is_valid ? map_(vertex) : Vector3{NAN});
         }
     }
 
-    [[nodiscard]] bool is_valid(std::size_t vertex) const { return !std::isnan(positions_[first_ + vertex][0]); }
+    [[nodiscard]] bool is_valid(std::size_t vertex) const {
+        return !std::isnan(positions_[first_ + vertex][0]);
+    }
 
     void add(std::size_t a, std::size_t b, std::size_t c) {
         if (!is_valid(a) || !is_valid(b) || !is_valid(c)) return;
@@ -46,7 +49,8 @@ public:
     Voxels voxelize(const Context& context, std::size_t clouds) {
         if (touched_ > max_touched_voxels) {
             fail(ErrorCode::unsupported,
-                 "voxelize: the triangles and lines touch about {:.3g} voxels in all, and the limit is 2^28. Use "
+                 "voxelize: the triangles and lines touch about {:.3g} voxels in all, and the limit is 2^28. "
+                 "Use "
                  "larger voxels, or a smaller grid",
                  touched_);
         }
@@ -100,7 +104,8 @@ Voxels voxelize(const Context& context, std::span<const Mesh> meshes, const Plac
         for (const Triangle& triangle : mesh.triangles) {
             for (const std::int32_t vertex : triangle) {
                 if (vertex >= 0 && vertex < std::ssize(mesh.vertices)) continue;
-                fail(ErrorCode::invalid_data, "voxelize: triangle {} of mesh {} names vertex {}, and there are {}",
+                fail(ErrorCode::invalid_data,
+                     "voxelize: triangle {} of mesh {} names vertex {}, and there are {}",
                      &triangle - mesh.triangles.data(), cloud, vertex, mesh.vertices.size());
             }
             soup.add(triangle[0], triangle[1], triangle[2]);
@@ -109,7 +114,8 @@ Voxels voxelize(const Context& context, std::span<const Mesh> meshes, const Plac
     return soup.voxelize(context, meshes.size());
 }
 
-Voxels voxelize(const Context& context, std::span<const std::vector<Polyline>> drawings, const Placement& placement) {
+Voxels voxelize(const Context& context, std::span<const std::vector<Polyline>> drawings,
+                const Placement& placement) {
     nn::Soup soup(placement);
     for (std::size_t cloud = 0; cloud < drawings.size(); ++cloud) {
         for (const Polyline& line : drawings[cloud]) {
