@@ -3,7 +3,7 @@
 #include "nn/run/blocks.cl"
 
 // `normal` and `residual` may be null.
-__kernel void finish_rows(BLOCKS, MATRIX(in), MATRIX(normal), MATRIX(residual), float negative_slope,
+__kernel void normalise_rows(BLOCKS, MATRIX(in), MATRIX(normal), MATRIX(residual), float negative_slope,
                           MATRIX(out)) {
     TAKE_BLOCK;
     const float16 mean = normal ? AT(normal, MEAN) : 0;

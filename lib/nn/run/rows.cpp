@@ -36,9 +36,9 @@ void launch_blocks(Runtime& runtime, std::string_view file, std::string_view ker
                    divide_up(shape.rows, block_rows) * divide_up(shape.columns, strip), all);
 }
 
-void finish_rows(Runtime& runtime, const Matrix& in, const Matrix& normal, const Matrix& residual,
+void normalise_rows(Runtime& runtime, const Matrix& in, const Matrix& normal, const Matrix& residual,
                  float negative_slope, const Matrix& out) {
-    launch_blocks(runtime, kernel_file, "finish_rows", out,
+    launch_blocks(runtime, kernel_file, "normalise_rows", out,
                   arguments(in, normal, residual, negative_slope, out));
 }
 

@@ -70,7 +70,7 @@ void SparsePass::run(const Step& step, const StepWeights& weights, Buffer* winne
     } else if (kind == Kind::output) {
         pick_rows(runtime_, in, rows_of_clouds(step), out);
     } else {
-        finish_rows(runtime_, in, weights.normal, residual(step), step.negative_slope, out);
+        normalise_rows(runtime_, in, weights.normal, residual(step), step.negative_slope, out);
     }
 }
 

@@ -34,7 +34,7 @@ struct SparseSetup {
 struct StepWeights {
     std::optional<ConvolutionWeights> convolution;
     Matrix bias;
-    Matrix normal;  ///< Of a step that does not convolve: see finish_rows.
+    Matrix normal;  ///< Of a step that does not convolve: see normalise_rows.
 };
 
 /// One batch on its way through a sparse network: its rule books and its values. It lives inside a stage.

@@ -55,7 +55,7 @@ void TrainingPass::step_forward(const Step& step) {
     trace.normal = measure_batch(runtime_, trace.norm_input, pass_.active_rows(step.result),
                                  plan_.graph().layers[*step.norm].eps, parameters_.values(*step.norm),
                                  parameters_.gradients(*step.norm));
-    finish_rows(runtime_, trace.norm_input, trace.normal, pass_.residual(step), step.negative_slope,
+    normalise_rows(runtime_, trace.norm_input, trace.normal, pass_.residual(step), step.negative_slope,
                 pass_.value(step.result));
 }
 
@@ -89,7 +89,7 @@ Gate TrainingPass::gate_of(const Step& step) {
     std::vector<Matrix> terms = std::exchange(gradients_[step.result], {});
     for (; terms.size() > 2; terms.pop_back()) {
         const Matrix sum = matrix_like(step.result);
-        finish_rows(runtime_, terms.front(), {}, terms.back(), 1, sum);
+        normalise_rows(runtime_, terms.front(), {}, terms.back(), 1, sum);
         terms.front() = sum;
     }
     terms.resize(2);
