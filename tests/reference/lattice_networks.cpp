@@ -87,7 +87,8 @@ private:
         return {size, cells, channels, std::vector<bool>(rows), std::vector<double>(rows * channels)};
     }
 
-    [[nodiscard]] std::vector<Link> links(const LatticeLayer& layer, const Field& in, const Field& out) const {
+    [[nodiscard]] std::vector<Link> links(const LatticeLayer& layer, const Field& in,
+                                          const Field& out) const {
         const int sides = network_.tetrahedral ? static_cast<int>(network_.dimensions) + 1 : 2;
         const int padding = layer.kind == Kind::submanifold ? (layer.size - 1) / sides : layer.padding;
         const std::vector<Site> taps = lattice_sites(network_, layer.size);
@@ -101,7 +102,8 @@ private:
                 }
                 if (!contains(network_, in.size, read)) continue;
                 for (std::size_t cloud = 0; cloud < clouds_.size(); ++cloud)
-                    all.push_back({cloud * out.cells + out.cell(site), tap, cloud * in.cells + in.cell(read)});
+                    all.push_back(
+                        {cloud * out.cells + out.cell(site), tap, cloud * in.cells + in.cell(read)});
             }
         }
         return all;
@@ -144,7 +146,8 @@ private:
             all = links(layer, in, out);
         }
         if (const auto bias = layer.tensors.find("bias"); bias != layer.tensors.end())
-            for (std::size_t i = 0; i < out.values.size(); ++i) out.values[i] = bias->second[i % out.channels];
+            for (std::size_t i = 0; i < out.values.size(); ++i)
+                out.values[i] = bias->second[i % out.channels];
         const std::vector<double>& weights = layer.tensors.at("weight");
         for (const Link& link : all) {
             if (!network_.is_dense && !(in.active[link.in] && out.active[link.out])) continue;
@@ -249,7 +252,8 @@ std::vector<Site> lattice_sites(const LatticeNetwork& network, int size) {
     return sites;
 }
 
-LatticeResult evaluate(const LatticeNetwork& network, const std::vector<LatticeCloud>& clouds, bool training) {
+LatticeResult evaluate(const LatticeNetwork& network, const std::vector<LatticeCloud>& clouds,
+                       bool training) {
     return Evaluation(network, clouds, training).run();
 }
 

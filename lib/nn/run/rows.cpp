@@ -37,7 +37,7 @@ void launch_blocks(Runtime& runtime, std::string_view file, std::string_view ker
 }
 
 void normalise_rows(Runtime& runtime, const Matrix& in, const Matrix& normal, const Matrix& residual,
-                 float negative_slope, const Matrix& out) {
+                    float negative_slope, const Matrix& out) {
     launch_blocks(runtime, kernel_file, "normalise_rows", out,
                   arguments(in, normal, residual, negative_slope, out));
 }

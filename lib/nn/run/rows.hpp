@@ -25,7 +25,7 @@ void launch_blocks(Runtime& runtime, std::string_view file, std::string_view ker
 /// Normalises, adds and activates. `normal` is none, or has rows of means, scales and shifts; `residual` may
 /// be none too.
 void normalise_rows(Runtime& runtime, const Matrix& in, const Matrix& normal, const Matrix& residual,
-                 float negative_slope, const Matrix& out);
+                    float negative_slope, const Matrix& out);
 
 /// The rows that int32 `picks` name; -1 gives zeros.
 void pick_rows(Runtime& runtime, const Matrix& in, const Buffer& picks, const Matrix& out);

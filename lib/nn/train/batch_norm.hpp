@@ -12,8 +12,8 @@ namespace pointcl::nn {
 /// short, which keeps their rounding errors small.
 std::size_t summed_rows(std::size_t rows);
 
-/// The table for normalise_rows, by the batch's statistics, which also go into `next`. Fewer than two sites take
-/// the running ones.
+/// The table for normalise_rows, by the batch's statistics, which also go into `next`. Fewer than two sites
+/// take the running ones.
 Matrix measure_batch(Runtime& runtime, const Matrix& in, std::size_t sites, float eps,
                      const LayerTensors& norm, const LayerTensors& next);
 

@@ -56,7 +56,7 @@ void TrainingPass::step_forward(const Step& step) {
                                  plan_.graph().layers[*step.norm].eps, parameters_.values(*step.norm),
                                  parameters_.gradients(*step.norm));
     normalise_rows(runtime_, trace.norm_input, trace.normal, pass_.residual(step), step.negative_slope,
-                pass_.value(step.result));
+                   pass_.value(step.result));
 }
 
 void TrainingPass::backward(Matrix output_gradient) {
