@@ -133,7 +133,7 @@ TEST_CASE("the kernels of sparse networks and their training" * doctest::test_su
     LatticeNetwork segmenter{2, false, 4, 2};
     append(segmenter, {norm, relu("a"), near(2), {.name = "b", .kind = Kind::batch_norm}});
     append(segmenter, {merge(Kind::add, {"a", "b"}), relu("c"), merge(Kind::join, {"c", "a"})});
-    append(segmenter, {.channels = classes});
+    append(segmenter, {.name = "logits", .channels = classes});
     for (const LatticeNetwork& design : {paper(2, true, {17, 2}, true), segmenter}) {
         const Trial trial(design, {4, 0, 7, 2});
         for (const std::string& layout : layouts)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <map>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ inline void append(LatticeNetwork& network, LatticeLayer layer) {
     network.layers.push_back(std::move(layer));
 }
 
-inline void append(LatticeNetwork& network, const std::vector<LatticeLayer>& layers) {
+inline void append(LatticeNetwork& network, std::initializer_list<LatticeLayer> layers) {
     for (const LatticeLayer& layer : layers) append(network, layer);
 }
 

@@ -10,7 +10,7 @@
 
 #include <pointcl/network.hpp>
 
-/// Training of sparse networks on the device. See docs/training.md.
+/// Training of sparse networks on the device. See docs/trainer.md.
 namespace pointcl {
 
 struct SparseDesign {
