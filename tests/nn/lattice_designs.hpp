@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "reference/lattice_networks.hpp"
 
 /// Small sparse networks, without their weights. Most widths fill no strip.
@@ -18,7 +20,7 @@ inline constexpr std::size_t classes = 3;
 
 /// Adds a layer. One without a name is called by its number.
 inline void append(LatticeNetwork& network, LatticeLayer layer) {
-    if (layer.name.empty()) layer.name = "n" + std::to_string(network.layers.size() + 1);
+    if (layer.name.empty()) layer.name = fmt::format("n{}", network.layers.size() + 1);
     network.layers.push_back(std::move(layer));
 }
 

@@ -36,6 +36,7 @@ SparsePass::SparsePass(const SparseSetup& setup, const Sites& sites, const Matri
       runtime_(runtime_of(setup.context)),
       books_(runtime_, plan_, sites, seed, setup.operation),
       values_(plan_.output() + 1) {
+    naming(setup.operation, plan_.graph().layers.front(), [&] { value(0); });
     const Matrix& input = value(0);
     copy(runtime_, features, input.row_range(0, features.rows));
     if (plan_.graph().has_ground) copy(runtime_, {}, input.row_range(features.rows, 1));
