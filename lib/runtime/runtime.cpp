@@ -181,4 +181,10 @@ void Runtime::keep(std::shared_ptr<void> thing) {
     state_->kept.insert(std::move(thing));
 }
 
+bool Runtime::recall(const std::string& question, const std::function<bool()>& measure) {
+    const auto known = state_->answers.find(question);
+    if (known != state_->answers.end()) return known->second;
+    return state_->answers.emplace(question, measure()).first->second;
+}
+
 }  // namespace pointcl

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -92,6 +93,8 @@ public:
 
     /// Holds on to something for as long as the runtime lives.
     void keep(std::shared_ptr<void> thing);
+    /// What `measure` said when this question about the device was first asked.
+    bool recall(const std::string& question, const std::function<bool()>& measure);
 
 private:
     void run_stage(std::string_view name, const std::function<void()>& work);

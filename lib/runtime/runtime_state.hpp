@@ -34,6 +34,7 @@ struct Runtime::State {
     std::vector<Buffer> scratch;  ///< The one used last comes last.
 
     std::set<std::shared_ptr<void>> kept;
+    std::map<std::string, bool> answers;
 
     std::recursive_mutex turn;
     std::string_view stage;

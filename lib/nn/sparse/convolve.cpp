@@ -12,9 +12,13 @@ namespace {
 void convolve_sites(Runtime& runtime, const Convolution& layer, const Matrix& in,
                     const ConvolutionWeights& weights, const Matrix& out, const Finish& finish = {}) {
     if (out.rows == 0) return;
-    if (layer.method == ConvolutionMethod::gathered) {
-        multiply_gathered(runtime, table_of(layer.rules), in, {},
-                          weights.layouts().factor(runtime, layer.backend), out, finish);
+    std::optional<GemmBackend> gemm;
+    if (layer.method == ConvolutionMethod::gathered) gemm = layer.backend;
+    if (layer.method == ConvolutionMethod::automatic)
+        gemm = faster_than_fused(runtime, layer, in, weights, out);
+    if (gemm) {
+        multiply_gathered(runtime, table_of(layer.rules), in, {}, weights.layouts().factor(runtime, *gemm),
+                          out, finish);
     } else {
         multiply_fused(runtime, pairs_of(runtime, layer.rules), in, weights, out, finish);
     }

@@ -30,6 +30,11 @@ void multiply_fused(Runtime& runtime, const PairLists& lists, const Matrix& in,
 void multiply_gathered(Runtime& runtime, const RuleTable& table, const Matrix& in, const Matrix& ground,
                        const Factor& weights, const Matrix& out, const Finish& finish);
 
+/// The back end with which the gathered product is faster for this layer than the fused one, and gives the
+/// same bits, if there is one. It may write to `out`.
+std::optional<GemmBackend> faster_than_fused(Runtime& runtime, const Convolution& layer, const Matrix& in,
+                                             const ConvolutionWeights& weights, const Matrix& out);
+
 /// The sum over each tap's pairs of the input's row times the output's gradient. A `ground` row with a buffer
 /// adds its product with the row `total` under every tap.
 void multiply_pairs(Runtime& runtime, const PairLists& lists, const Matrix& in, const Matrix& out_gradient,
