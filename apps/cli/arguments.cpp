@@ -5,6 +5,7 @@
 #include "knn_arguments.hpp"
 #include "options.hpp"
 #include "sdf_arguments.hpp"
+#include "train_arguments.hpp"
 
 namespace cli {
 namespace {
@@ -217,6 +218,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_distance(app, arguments);
     add_sdf(app, arguments);
     add_infer(app, arguments);
+    add_train(app, arguments);
     add_thin(app, arguments);
     add_watch(app, arguments);
 

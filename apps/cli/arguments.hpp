@@ -12,6 +12,7 @@
 #include <pointcl/sdf_job.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
+#include <pointcl/train_job.hpp>
 #include <pointcl/watch.hpp>
 
 namespace cli {
@@ -59,6 +60,7 @@ struct Arguments {
     pointcl::survey::CoverageOptions coverage;
     pointcl::survey::SdfJobOptions sdf;
     InferArguments infer;
+    pointcl::survey::TrainOptions train;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

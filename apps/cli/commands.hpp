@@ -17,6 +17,7 @@ void outliers_command(Run& run);
 void distance_command(Run& run);
 void sdf_command(Run& run);
 void infer_command(Run& run);
+void train_command(Run& run);
 void thin_command(Run& run);
 void coverage_command(Run& run);
 void watch_command(Run& run);

@@ -37,11 +37,15 @@ Console::~Console() {
     erase_bar();
 }
 
-void Console::warn(std::string_view message) {
+void Console::note(std::string_view line) {
     const std::scoped_lock lock(mutex_);
     if (quiet_) return;
     erase_bar();
-    fmt::print(stderr, "pointcl: warning: {}\n", printable(message));
+    fmt::print(stderr, "{}\n", printable(line));
+}
+
+void Console::warn(std::string_view message) {
+    note(fmt::format("pointcl: warning: {}", message));
 }
 
 bool Console::progress(std::string_view stage, double fraction) {

@@ -13,6 +13,7 @@ public:
     explicit Console(bool quiet);
     ~Console();
 
+    void note(std::string_view line);
     void warn(std::string_view message);
 
     /// Shows once the run has lasted a moment. False after Ctrl-C.

@@ -29,6 +29,9 @@ public:
         summary_ += fmt::format("{:<12}{}\n", label, fmt::format(format, std::forward<Values>(values)...));
     }
 
+    /// Prints a line of progress at once.
+    void note(std::string_view line) { console_.note(line); }
+
     /// The report is still printed, but the exit status is 1.
     void fail(std::string message) { failures_.push_back(std::move(message)); }
 

@@ -14,16 +14,23 @@
 /// Training from files to a model file. See docs/training.md.
 namespace pointcl::survey {
 
+/// How often a classifier sees a sample, each time in another position. The probabilities are averaged.
+inline constexpr std::size_t default_folds = 12;
+
 /// Of a folder with a folder for each class.
 struct ClassifierOptions {
     std::optional<SparseSource> source;  ///< By default by the files.
     Lattice lattice = Lattice::cubic;
-    bool flat = false;        ///< Two dimensions: a drawing without its time, or a shape from above.
-    double scale = 20;        ///< A shape or a drawing is this many sites across.
-    PerAxis size;             ///< Of the input's grid; by default the one that the layers reduce to a site.
-    double threshold = 0.12;  ///< Of the differences of frames, as a share of full brightness.
-    bool rotate = true;       ///< Shapes are turned at random, in training and in testing.
-    std::size_t folds = 12;   ///< Each test sample is seen this often, and the probabilities are averaged.
+    bool flat = false;            ///< Two dimensions: a drawing without its time, or a shape from above.
+    std::optional<double> scale;  ///< A shape or a drawing is this many sites across.
+    PerAxis size;                 ///< Of the input's grid; by default the one that the layers reduce to a site.
+    double threshold = 0.12;      ///< Of the differences of frames, as a share of full brightness.
+    /// In training and in testing. By default shapes are turned in every way that the grid has.
+    std::optional<Rotation> rotation;
+    std::size_t folds = default_folds;
+    bool validate = false;  ///< Holds out a share of the training files, and leaves the test files unread.
+
+    friend bool operator==(const ClassifierOptions&, const ClassifierOptions&) = default;
 };
 
 /// One class of a segmenter.
@@ -58,10 +65,12 @@ struct TrainOptions {
     std::vector<std::filesystem::path> test;
     double test_share = 0.2;
 
-    /// These three are by default those that suit the task.
+    /// These four are by default those that suit the task.
     std::optional<std::size_t> epochs;
     std::optional<std::size_t> batch;
     std::optional<float> learning_rate;  ///< The schedule's highest.
+    std::optional<float> weight_decay;
+    bool batch_norm = true;  ///< As in SparseDesign.
     std::uint64_t seed = 0;
     double checkpoint_seconds = 10;  ///< From one checkpoint to the next; with 0 each step writes one.
     /// Trains nothing and writes nothing: the report has what the layers would do.
@@ -81,6 +90,7 @@ struct TrainReport {
     ModelInfo model;
     std::size_t samples = 0;  ///< In an epoch.
     std::size_t epochs = 0;
+    std::size_t batch = 0;
     std::size_t steps = 0;
     std::size_t resumed_steps = 0;             ///< Those that an earlier run had taken.
     std::optional<double> samples_per_second;  ///< Of this run's steps but the first, which compiles kernels.
@@ -89,7 +99,11 @@ struct TrainReport {
     std::optional<double> accuracy;  ///< On what was held out.
     std::optional<double> mean_iou;
     std::vector<TrainedClass> classes;
-    std::vector<double> accuracy_by_folds;  ///< A classifier's, from one look at each sample to all.
+
+    /// The rest is a classifier's. This goes from one look at each sample to all the folds.
+    std::vector<double> accuracy_by_folds;
+    std::optional<double> tests_per_second;       ///< Looks, with their voxelising and rule books.
+    std::vector<std::filesystem::path> left_out;  ///< Files that could not be used; warnings say why.
 };
 
 /// Learns a classifier from a folder of classes, or a segmenter from labelled point files, and writes the
