@@ -26,7 +26,8 @@ void report_input(Run& run, const pointcl::SparseInput& input) {
     constexpr std::array lattices{"cubic", "tetrahedral", "square", "triangular"};
     const pointcl::SiteGrid& grid = input.grid;
     const char* source = sources.at(static_cast<std::size_t>(input.source));
-    const char* lattice = lattices.at(static_cast<std::size_t>(grid.lattice) + (grid.dimensions == 2 ? 2 : 0));
+    const char* lattice =
+        lattices.at(static_cast<std::size_t>(grid.lattice) + (grid.dimensions == 2 ? 2 : 0));
     run.json["source"] = source;
     run.json["lattice"] = lattice;
     run.json["size"] = grid.size;
@@ -52,8 +53,9 @@ void report_design(Run& run, const survey::TrainReport& found) {
     report_input(run, *found.model.sparse);
     run.json["samples"] = found.samples;
     run.json["left_out"] = found.left_out;
-    run.say("samples", "{} in {} classes{}", grouped(found.samples), found.model.classes.size(),
-            found.left_out.empty() ? "" : fmt::format("; files left out: {}", grouped(found.left_out.size())));
+    run.say(
+        "samples", "{} in {} classes{}", grouped(found.samples), found.model.classes.size(),
+        found.left_out.empty() ? "" : fmt::format("; files left out: {}", grouped(found.left_out.size())));
 }
 
 void report_layers(Run& run, const std::vector<pointcl::LayerSummary>& layers) {
@@ -106,7 +108,10 @@ void report_test(Run& run, const survey::TrainReport& found) {
     std::size_t width = 0;
     std::uint64_t tested = 0;
     for (const survey::TrainedClass& each : found.classes) width = std::max(width, each.name.size());
+    run.json["held_out"] = found.held_out;
     std::string_view heading = "held out";
+    for (const std::string& part : found.held_out) run.say(std::exchange(heading, ""), "{}", part);
+    heading = "classes";
     for (const auto& [name, count, iou] : found.classes) {
         run.json["classes"].push_back({{"name", name}, {"tested", count}});
         tested += count;

@@ -27,9 +27,9 @@ bool add_codes(const std::string& word, std::vector<int>& codes) {
 survey::LabelClass parse_class(const std::string& text) {
     const std::size_t equals = text.rfind('=');
     const auto refusal = [&] {
-        return CLI::ValidationError("--classes", "'" + text +
-                                                     "' is not a name and its codes, such as ground=2 or "
-                                                     "vegetation=3-5; name the inputs before this option");
+        return CLI::ValidationError("--class", "'" + text +
+                                                   "' is not a name and its codes, such as ground=2 or "
+                                                   "vegetation=3-5; name the inputs before this option");
     };
     if (equals == std::string::npos || equals == 0) throw refusal();
     survey::LabelClass found{CLI::detail::trim_copy(text.substr(0, equals))};
@@ -49,11 +49,15 @@ void add_learning(CLI::App& command, survey::TrainOptions& options) {
         ->option_text(" ")
         ->group(group);
     command.add_option("--epochs", options.epochs, "Passes over the data")->check(positive())->group(group);
-    command.add_option("--batch", options.batch, "The most samples in a step")->check(positive())->group(group);
+    command.add_option("--batch", options.batch, "The most samples in a step")
+        ->check(positive())
+        ->group(group);
     command.add_option("--learning-rate", options.learning_rate, "The schedule's highest")
         ->check(positive())
         ->group(group);
-    command.add_option("--weight-decay", options.weight_decay, "AdamW's")->check(not_negative())->group(group);
+    command.add_option("--weight-decay", options.weight_decay, "AdamW's")
+        ->check(not_negative())
+        ->group(group);
     command.add_option("--seed", options.seed, "Of the first weights, the order and the augmentation")
         ->check(not_negative())
         ->capture_default_str()
@@ -82,12 +86,14 @@ void add_classifier(CLI::App& command, survey::ClassifierOptions& options) {
                 {"square", Lattice::cubic},
                 {"triangular", Lattice::tetrahedral}},
                "The last two are flat: a drawing without its time, or a shape from above")
-        ->each([&options](const std::string& name) { options.flat = name == "square" || name == "triangular"; })
+        ->each(
+            [&options](const std::string& name) { options.flat = name == "square" || name == "triangular"; })
         ->group(group);
     command.add_option("--scale", options.scale, "A shape or a drawing is this many sites across")
         ->check(positive())
         ->group(group);
-    command.add_option("--size", options.size, "Of the input's grid, or of each axis; by default the network's")
+    command
+        .add_option("--size", options.size, "Of the input's grid, or of each axis; by default the network's")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(positive())
@@ -118,15 +124,17 @@ void add_classifier(CLI::App& command, survey::ClassifierOptions& options) {
 
 void add_segmenter(CLI::App& command, survey::SegmenterOptions& options) {
     const std::string group = "Segmenters";
-    command.add_option("--labels", options.labels, "The field of true classes; by default one with a usual name")
+    command
+        .add_option("--labels", options.labels, "The field of true classes; by default one with a usual name")
         ->group(group);
     command
         .add_option_function<std::vector<std::string>>(
-            "--classes",
+            "--class,--classes",
             [&options](const std::vector<std::string>& words) {
                 for (const std::string& word : words) options.classes.push_back(parse_class(word));
             },
-            "Such as ground=2 vegetation=5,3-4; the model writes a class's first code. By default a class for "
+            "Such as ground=2 vegetation=5,3-4; the model writes a class's first code. By default a class "
+            "for "
             "each value")
         ->type_name("NAME=CODES")
         ->group(group);
@@ -160,7 +168,8 @@ void add_train(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, train_command, "train",
                                     "Train a sparse classifier of shapes, or a segmenter of scans");
     survey::TrainOptions& options = arguments.train;
-    command.add_option("IN", arguments.job.inputs, "A folder with a folder for each class, or labelled scans")
+    command
+        .add_option("IN", arguments.job.inputs, "A folder with a folder for each class, or labelled scans")
         ->required()
         ->type_name("PATH");
     add_path(command, "-o,--output", arguments.job.outputs, "The .safetensors model");

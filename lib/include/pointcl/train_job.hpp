@@ -23,8 +23,8 @@ struct ClassifierOptions {
     Lattice lattice = Lattice::cubic;
     bool flat = false;            ///< Two dimensions: a drawing without its time, or a shape from above.
     std::optional<double> scale;  ///< A shape or a drawing is this many sites across.
-    PerAxis size;                 ///< Of the input's grid; by default the one that the layers reduce to a site.
-    double threshold = 0.12;      ///< Of the differences of frames, as a share of full brightness.
+    PerAxis size;             ///< Of the input's grid; by default the one that the layers reduce to a site.
+    double threshold = 0.12;  ///< Of the differences of frames, as a share of full brightness.
     /// In training and in testing. By default shapes are turned in every way that the grid has.
     std::optional<Rotation> rotation;
     std::size_t folds = default_folds;
@@ -99,6 +99,7 @@ struct TrainReport {
     std::optional<double> accuracy;  ///< On what was held out.
     std::optional<double> mean_iou;
     std::vector<TrainedClass> classes;
+    std::vector<std::string> held_out;  ///< What was held out, in words: a line for each part.
 
     /// The rest is a classifier's. This goes from one look at each sample to all the folds.
     std::vector<double> accuracy_by_folds;

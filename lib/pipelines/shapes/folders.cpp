@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 Split split_named(const std::string& folder) {
     static const std::map<std::string, Split> names{
-        {"train", Split::train},    {"training", Split::train},   {"test", Split::test},
-        {"testing", Split::test},   {"val", Split::validation},   {"valid", Split::validation},
+        {"train", Split::train},          {"training", Split::train}, {"test", Split::test},
+        {"testing", Split::test},         {"val", Split::validation}, {"valid", Split::validation},
         {"validation", Split::validation}};
     const auto found = names.find(io::lower_case(folder));
     return found == names.end() ? Split::unnamed : found->second;

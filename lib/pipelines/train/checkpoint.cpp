@@ -79,7 +79,8 @@ std::pair<Trainer, Standing> Checkpoint::load(const Context& context, const Trai
         const Json note = Json::parse(trainer->note());
         if (note.at("version") != note_version) refuse("another version of pointcl wrote this checkpoint");
         const std::string other = differences(note.at("settings"), settings_);
-        if (!other.empty()) refuse("this checkpoint is of a run with " + other, "repeat that run to finish it, ");
+        if (!other.empty())
+            refuse("this checkpoint is of a run with " + other, "repeat that run to finish it, ");
         return {*trainer, {note.at("steps"), note.at("loss"), note.at("labelled"), note.at("correct")}};
     } catch (const Json::exception&) {
         refuse("this checkpoint does not say how far its training had come");
@@ -87,8 +88,9 @@ std::pair<Trainer, Standing> Checkpoint::load(const Context& context, const Trai
 }
 
 void Checkpoint::save(const Trainer& trainer, const Standing& standing) const {
-    const Json note{{"version", note_version}, {"settings", settings_},         {"steps", standing.steps},
-                    {"loss", standing.loss},   {"labelled", standing.labelled}, {"correct", standing.correct}};
+    const Json note{{"version", note_version},       {"settings", settings_},
+                    {"steps", standing.steps},       {"loss", standing.loss},
+                    {"labelled", standing.labelled}, {"correct", standing.correct}};
     trainer.save(path_, note.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 

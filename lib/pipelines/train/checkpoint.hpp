@@ -27,7 +27,8 @@ public:
 
     [[nodiscard]] bool exists() const;
     /// Throws, and leaves the file as it is, if it is damaged or another training's.
-    [[nodiscard]] std::pair<Trainer, Standing> load(const Context& context, const TrainerOptions& options) const;
+    [[nodiscard]] std::pair<Trainer, Standing> load(const Context& context,
+                                                    const TrainerOptions& options) const;
     void save(const Trainer& trainer, const Standing& standing) const;
     void remove() const;
 

@@ -28,8 +28,10 @@ std::vector<FoundFile> files_in(const std::vector<Path>& paths, const std::strin
         std::error_code error;
         if (path != "-" && !exists(status(path, error)))
             fail(ErrorCode::io, "{}: cannot read: {}", path.string(), error.message());
-        const std::vector<FoundFile> own = is_folder(path) ? find_samples(path, format) : std::vector{FoundFile{path}};
-        if (own.empty()) fail(ErrorCode::invalid_data, "{}: the folder holds no mesh or point file", path.string());
+        const std::vector<FoundFile> own =
+            is_folder(path) ? find_samples(path, format) : std::vector{FoundFile{path}};
+        if (own.empty())
+            fail(ErrorCode::invalid_data, "{}: the folder holds no mesh or point file", path.string());
         files.insert(files.end(), own.begin(), own.end());
     }
     return files;

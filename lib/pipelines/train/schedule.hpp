@@ -11,7 +11,8 @@ namespace pointcl::survey {
 /// What each step of a training does. It follows from the step's number alone, so a run can start anywhere.
 class Schedule {
 public:
-    Schedule(std::size_t samples, std::size_t epochs, std::size_t batch, float highest_rate, std::uint64_t seed);
+    Schedule(std::size_t samples, std::size_t epochs, std::size_t batch, float highest_rate,
+             std::uint64_t seed);
 
     [[nodiscard]] std::size_t steps() const { return epochs_ * steps_per_epoch_; }
     [[nodiscard]] std::size_t steps_per_epoch() const { return steps_per_epoch_; }

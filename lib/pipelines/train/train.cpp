@@ -19,7 +19,8 @@ void check_request(const Job& job, const TrainOptions& options) {
         if (!holds) fail(ErrorCode::invalid_argument, "train: {}", what);
     };
     require(!job.inputs.empty(), "no input is named");
-    require(job.outputs.size() == 1 || (options.summary && job.outputs.empty()), "the job must have one output");
+    require(job.outputs.size() == 1 || (options.summary && job.outputs.empty()),
+            "the job must have one output");
     require(job.out_dir.empty() && job.only.empty(), "the job must have no folder for outputs");
     for (const Path& path : job.outputs) {
         require(io::lower_case(path.extension().string()) == ".safetensors",
@@ -130,8 +131,11 @@ TrainReport train(const Job& given_job, const TrainOptions& given_options) {
             task == Task::classification ? classifier_course(run, options) : segmenter_course(run, options);
         const Course::Plan plan = chosen_plan(*course, options);
         const Model first = make_model(plan.design);
-        found = {.notation = plan.design.notation, .model = first.info(), .samples = plan.samples,
-                 .epochs = plan.epochs, .batch = plan.batch};
+        found = {.notation = plan.design.notation,
+                 .model = first.info(),
+                 .samples = plan.samples,
+                 .epochs = plan.epochs,
+                 .batch = plan.batch};
         for (const std::string& name : found.model.classes) found.classes.push_back({name});
         const Context& context = run.contexts().front();
         if (options.summary) {
