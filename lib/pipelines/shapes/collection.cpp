@@ -35,7 +35,7 @@ struct Contents {
 bool is_fault_of_file(const Error& error) {
     using enum ErrorCode;
     return error.code() == invalid_data || error.code() == unsupported || error.code() == io ||
-           dynamic_cast<const BadInput*>(&error);
+           (error.code() == invalid_argument && dynamic_cast<const BadInput*>(&error));
 }
 
 Collection::Collection(Run& run, ModelInfo model, const std::vector<FoundFile>& files)

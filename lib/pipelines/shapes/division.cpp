@@ -96,7 +96,9 @@ Division::Division(Run& run, const TrainOptions& options, const Entries& entries
         return !members.contains(entry.file.class_name);
     };
     if (members.size() < 2) {
-        const auto lost = std::ranges::find_if(entries, is_unknown);
+        const auto lost = std::ranges::find_if(entries, [&](const Collection::Entry& entry) {
+            return is_unknown(entry) && entry.file.split == Split::train;
+        });
         fail(ErrorCode::invalid_data, "no training file of the class '{}' can be used; {}",
              lost->file.class_name, lost->fault);
     }
