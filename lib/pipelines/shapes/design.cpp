@@ -46,8 +46,8 @@ Finding examine(Run& run, const std::vector<FoundFile>& files, const std::option
             if (!is_fault_of_file(error)) throw;
         }
     }
-    const auto [kind, own] =
-        std::ranges::max(extents, {}, [](const auto& entry) { return entry.second.size(); });
+    const auto& [kind, own] =
+        *std::ranges::max_element(extents, {}, [](const auto& entry) { return entry.second.size(); });
     return {kind, own.empty() ? 0 : std::ranges::max(own)};
 }
 
