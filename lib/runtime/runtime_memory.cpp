@@ -88,7 +88,8 @@ Buffer Runtime::allocate(std::size_t bytes) {
 }
 
 Buffer Runtime::scratch(std::size_t bytes) {
-    constexpr std::size_t most_buffers = 64;
+    // A step of training holds a few for each layer.
+    constexpr std::size_t most_buffers = 256;
     const std::size_t most_bytes = std::min(state_->budget / 8, 512 * mebibyte);
     if (bytes == 0 || bytes > most_bytes) return allocate(bytes);
 
