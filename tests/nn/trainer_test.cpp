@@ -164,9 +164,8 @@ TEST_CASE("training that resumes from a checkpoint gives the same bits") {
 
 TEST_CASE("a step that fails or has no labels changes nothing") {
     std::string stop_in;
-    const Context context({.progress = [&](std::string_view stage, double fraction) {
-        return stage != stop_in || fraction < 0.8;
-    }});
+    const auto progress = [&](std::string_view stage, double done) { return stage != stop_in || done < 0.8; };
+    const Context context({.memory_budget = 3 << 20, .progress = progress});
     const Trial trial(padded_unet());
     const Sites sites = trial.sites(context);
     const Array features = trial.features(context);
@@ -185,6 +184,8 @@ TEST_CASE("a step that fails or has no labels changes nothing") {
     }
     check_error([&] { step_with({0, 1}); }, invalid, {"[49]", "site"});
     check_error([&] { trial.step(context, trainer, {NAN}); }, invalid, {"learning rate"});
+    check_error([&] { Trial(padded_unet(16), {3000}).step(context, trainer); }, ErrorCode::out_of_memory,
+                {"train", "layer", "budget"});
     stop_in = "backward";
     check_error([&] { trial.step(context, trainer); }, ErrorCode::cancelled);
     stop_in.clear();

@@ -154,6 +154,7 @@ void TrainingPass::undo_join(const Step& step, const Matrix& gradient) {
 
 void TrainingPass::undo_output(const Step& step, const Matrix& gradient) {
     const std::size_t input = step.inputs.front();
+    require_loop_steps(runtime_, gradient.rows, "the ground state's gradient");
     const Buffer picks = pass_.rows_of_clouds(step);
     launch_blocks(runtime_, "nn/train/backward.cl", "return_picked_rows", gradient,
                   arguments(gradient.rows, pass_.active_rows(input), plan_.graph().has_ground, gradient,
