@@ -15,8 +15,10 @@ struct Product {
     uint depth;                     // of a panel
     __global float* out;
     uint out_stride;
+    size_t to_next_block;
 };
 
+// A row of this product is a pair. Those past the last repeat it.
 INLINE void multiply_tile(const Product* product, uint first_row, uint height, uint rows, uint column, uint width) {
     const size_t panel = (size_t)product->depth * STRIP;
     __global const float* weights = product->weights + column / STRIP * panel + column % STRIP;
@@ -29,6 +31,16 @@ INLINE void multiply_tile(const Product* product, uint first_row, uint height, u
         out[r] = (__global Piece*)(product->out + (size_t)pair.y * product->out_stride + column);
         FOR_TILE_PIECES(p) sums[r][p] = out[r][p];
     }
+#if FETCHES_AHEAD
+    __global const uint2* ahead = product->pairs + first_row + 32;
+    FETCH(ahead + 32);
+    FOR_TILE_ROWS(r) {
+        __global const float* row = product->in + (size_t)ahead[r].x * product->in_stride;
+        FETCH(row);
+        _Pragma("nounroll") for (uint i = STRIP; i < product->inputs; i += STRIP) FETCH(row + i);
+        FOR_TILE_PIECES(p) FETCH((__global float*)(out[r] + p) + product->to_next_block);
+    }
+#endif
     for (size_t step = 0; step < product->inputs; ++step) {
         FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) {
             sums[r][p] += in[r][step] * *(__global const Piece*)(weights + p * panel + step * STRIP);
@@ -61,7 +73,8 @@ __kernel void convolve_fused(uint begin, uint end, __global const uint* starts, 
                                  .weights = panels + (size_t)tap * inputs * STRIP,
                                  .depth = taps * inputs,
                                  .out = ROW(out, 0),
-                                 .out_stride = out_stride};
+                                 .out_stride = out_stride,
+                                 .to_next_block = (size_t)block_rows * out_stride};
         multiply_band(&product, starts[tap * blocks + block + 1] - first, band);
         meet();
     }

@@ -20,12 +20,20 @@ typedef Strip Piece;
 #pragma OPENCL FP_CONTRACT ON
 
 // The sums take up to 24 of AVX-512's 32 registers, or 12 of AVX2's 16.
-#if LANES > 1 && defined(__AVX512F__)
 #define TILE_ROWS 8
+#if LANES > 1 && defined(__AVX512F__)
 #define TILE_PIECES 4
 #else
-#define TILE_ROWS 6
 #define TILE_PIECES 1
+#endif
+
+// A CPU cannot foresee which rows the pairs name, and narrow layers would spend half their time waiting.
+// Looking ahead reads up to 128 pairs past a list. A fetch of any address is harmless.
+#if LANES > 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCHES_AHEAD 1
+#define FETCH(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)
+#else
+#define FETCHES_AHEAD 0
 #endif
 
 #define FOR_TILE_ROWS(r) UNROLL for (uint r = 0; r < TILE_ROWS; ++r) if (r < height)
@@ -33,7 +41,8 @@ typedef Strip Piece;
 
 typedef struct Product Product;
 
-// `height` and `width`, which counts pieces, are constants. Rows from `rows` on repeat the last.
+// `height` and `width`, which counts pieces, are constants. A tile may reach past `rows`, but not past
+// the next multiple of 8.
 INLINE void multiply_tile(const Product* product, uint first_row, uint height, uint rows, uint column, uint width);
 
 typedef struct {

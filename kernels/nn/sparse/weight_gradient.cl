@@ -18,23 +18,29 @@ struct Product {
     uint out_stride;
 };
 
-// A row of this product is a channel of the input.
+// A row of this product is a channel of the input. Those past the last are read from its padding, and dropped.
 INLINE void multiply_tile(const Product* product, uint first_row, uint height, uint rows, uint column, uint width) {
-    size_t channels[TILE_ROWS];
-    __global Piece* out[TILE_ROWS];
+    __global float* out = product->out + (size_t)first_row * product->out_stride + column;
+#define OUT(r) ((__global Piece*)(out + (size_t)(r) * product->out_stride))
     Piece sums[TILE_ROWS][TILE_PIECES];
-    FOR_TILE_ROWS(r) {
-        channels[r] = LESSER(first_row + r, rows - 1);
-        out[r] = (__global Piece*)(product->out + channels[r] * product->out_stride + column);
-        FOR_TILE_PIECES(p) sums[r][p] = product->goes_on ? out[r][p] : 0;
-    }
+    FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) sums[r][p] = product->goes_on && first_row + r < rows ? OUT(r)[p] : 0;
+    __global const float* inputs = product->in + first_row;
+    __global const float* gradients = product->gradient + column;
     for (size_t i = 0; i < product->count; ++i) {
-        __global const float* in = product->in + (size_t)product->pairs[i].x * product->in_stride;
+#if FETCHES_AHEAD
+        // Between them, the tiles fetch the next run.
+        const uint2 ahead = product->pairs[i + RUN_PAIRS];
+        FETCH(inputs + (size_t)ahead.x * product->in_stride);
+        FETCH(gradients + (size_t)ahead.y * product->gradient_stride + first_row / height % width * PIECE);
+#endif
+        __global const float* in = inputs + (size_t)product->pairs[i].x * product->in_stride;
         __global const Piece* gradient =
-            (__global const Piece*)(product->gradient + (size_t)product->pairs[i].y * product->gradient_stride + column);
-        FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) sums[r][p] += in[channels[r]] * gradient[p];
+            (__global const Piece*)(gradients + (size_t)product->pairs[i].y * product->gradient_stride);
+        FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) sums[r][p] += in[r] * gradient[p];
     }
-    FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) out[r][p] = sums[r][p];
+    FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) {
+        if (first_row + r < rows) OUT(r)[p] = sums[r][p];
+    }
 }
 
 // A team for each band of each tap of each range.

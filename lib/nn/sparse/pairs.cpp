@@ -8,6 +8,7 @@ namespace pointcl::nn {
 namespace {
 
 constexpr std::string_view kernel_file = "nn/sparse/pairs.cl";
+constexpr std::size_t look_ahead = 128;  // see tiles.cl
 
 PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std::size_t count) {
     // Large blocks fill a CPU's tiles and reuse each tap's weights. Small ones give a GPU more work-groups.
@@ -18,7 +19,7 @@ PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std:
             blocks,
             count,
             runtime.scratch((taps * blocks + 1) * sizeof(std::uint32_t)),
-            runtime.scratch(count * 2 * sizeof(std::uint32_t))};
+            runtime.scratch((count + look_ahead) * 2 * sizeof(std::uint32_t))};
 }
 
 PairLists list_pairs(Runtime& runtime, const RuleTable& table, std::size_t count) {
