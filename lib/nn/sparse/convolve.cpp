@@ -63,10 +63,10 @@ void convolve_backward(Runtime& runtime, const Convolution& layer, const Matrix&
                    out_gradient, layer.has_ground ? ground_row(in) : Matrix{}, total, weight_gradient);
     if (!in_gradient.buffer.native()) return;
 
-    const ConvolutionWeights backwards = transposed(runtime, weights, table.taps, false);
+    const ConvolutionWeights backwards = transposed(runtime, weights, table.taps, table.is_mirrored);
+    const RuleBook inverse = table.is_mirrored ? layer.rules : layer.rules.inverse();
     const Matrix of_sites = in_gradient.row_range(0, table.inputs);
-    convolve_sites(runtime, {layer.rules.inverse(), false, layer.method, layer.backend}, out_gradient,
-                   backwards, of_sites);
+    convolve_sites(runtime, {inverse, false, layer.method, layer.backend}, out_gradient, backwards, of_sites);
     // The ground state gets what every tap would send back, less what went to the sites.
     if (layer.has_ground) {
         convolve_ground(runtime, total, backwards, sum_of(runtime, of_sites), -1, ground_row(in_gradient));
