@@ -47,11 +47,11 @@ install_pdal() {
 }
 
 # The benchmark's peers that run in Python, which it finds through POINTCL_BENCH_PYTHON. PyPI's PyTorch would
-# bring gigabytes of CUDA.
+# bring gigabytes of CUDA; its package spconv is the CPU build.
 install_python_peers() {
     install_conda "pytorch >=2 cpu_*" share/licenses/pytorch peers --with-dependencies
     export POINTCL_BENCH_PYTHON=$PWD/.deps/peers/bin/python
-    "$venv/bin/pip" --python "$POINTCL_BENCH_PYTHON" install --quiet "fpsample>=1,<2" safetensors
+    "$venv/bin/pip" --python "$POINTCL_BENCH_PYTHON" install --quiet "fpsample>=1,<2" safetensors "spconv>=2.3,<3"
 }
 
 install_build_dependencies() {

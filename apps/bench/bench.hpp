@@ -35,7 +35,7 @@ struct Bench {
     std::filesystem::path data;         ///< The folder of sample data, or empty.
     std::vector<std::string> networks;  ///< If any, only these run.
     std::size_t batch = 0;              ///< If not 0, it replaces the batch sizes of networks.
-    bool with_peers = true;             ///< Of the suites gemm, networks and sampling.
+    bool with_peers = true;             ///< Of the suites gemm, networks, sampling and sparse.
     bool with_clblast = false;
 
     /// The least time of each. They take turns, so that a noisy machine slows them alike.
@@ -86,6 +86,8 @@ void gemm_suite(const Bench& bench);
 void networks_suite(const Bench& bench);
 void sampling_suite(const Bench& bench);
 void edgepc_suite(const Bench& bench);
+void sparse_suite(const Bench& bench);
+void race_sparse_layers(const Bench& bench);  ///< A part of it.
 void program_suite(const Bench& bench);
 
 }  // namespace bench

@@ -27,8 +27,8 @@ Clouds input_for(const Bench& bench, const Model& model, std::size_t clouds, std
 
 ForwardPass::ForwardPass(const Bench& bench, const Model& model, const Clouds& input,
                          const NetworkOptions& options)
-    : context_(bench.context),
-      network_(context_, model, options),
+    : StagedWork(bench.context, [this, &bench] { infer_on(bench.context); }),
+      network_(bench.context, model, options),
       input_(input),
       classes_(std::ssize(model.info().classes)) {
     if (model.info().task == Task::part_segmentation) options_.categories = {part_category};
@@ -37,13 +37,13 @@ ForwardPass::ForwardPass(const Bench& bench, const Model& model, const Clouds& i
         require_no_fault("a network's output is not finite");
 }
 
-void ForwardPass::run() {
-    const Array result = infer(network_, Array::upload(context_, input_.values, input_.shape), options_);
+void ForwardPass::infer_on(const Context& context) {
+    const Array result = infer(network_, Array::upload(context, input_.values, input_.shape), options_);
     output_.resize(result.size());
     result.download(std::span(output_));
 }
 
-Trial ForwardPass::trial() {
+Trial StagedWork::trial() {
     const Trial once = [this] {
         const std::vector<StageTime> before = context_.timings();
         const double seconds = seconds_of([this] { run(); });
@@ -56,7 +56,7 @@ Trial ForwardPass::trial() {
     return [once] { return least_in_burst(once); };
 }
 
-double ForwardPass::seconds_in(const std::string& stage) const {
+double StagedWork::seconds_in(const std::string& stage) const {
     return stages_.contains(stage) ? stages_.at(stage) : 0;
 }
 

@@ -21,19 +21,34 @@ pointcl::Model seeded_model(const std::string& network, const std::filesystem::p
 /// Shapes or blocks, as the model takes them.
 Clouds input_for(const Bench& bench, const pointcl::Model& model, std::size_t clouds, std::size_t points);
 
+/// Work on a context, and where its fastest run spent its time.
+class StagedWork {
+public:
+    StagedWork(pointcl::Context context, Work work) : context_(std::move(context)), work_(std::move(work)) {}
+
+    void run() const { work_(); }
+    [[nodiscard]] Trial trial();
+
+    /// The seconds of a stage in the fastest trial.
+    [[nodiscard]] double seconds_in(const std::string& stage) const;
+
+private:
+    pointcl::Context context_;
+    Work work_;
+    double least_ = INFINITY;
+    std::map<std::string, double> stages_;
+};
+
 /// A network on one batch, from host values to host values.
-class ForwardPass {
+class ForwardPass : public StagedWork {
 public:
     /// Runs it once, which compiles its kernels.
     ForwardPass(const Bench& bench, const pointcl::Model& model, const Clouds& input,
                 const pointcl::NetworkOptions& options = {});
-
-    [[nodiscard]] Trial trial();
+    ForwardPass(const ForwardPass&) = delete;
+    ForwardPass& operator=(const ForwardPass&) = delete;
 
     [[nodiscard]] const std::vector<float>& output() const { return output_; }
-
-    /// The seconds of a stage in the fastest trial.
-    [[nodiscard]] double seconds_in(const std::string& stage) const;
 
     /// The winning class of each row.
     [[nodiscard]] std::vector<int> labels() const;
@@ -43,16 +58,13 @@ public:
     [[nodiscard]] double require_near(const std::string& name, const std::vector<float>& others) const;
 
 private:
-    void run();
+    void infer_on(const pointcl::Context& context);
 
-    pointcl::Context context_;
     pointcl::Network network_;
     const Clouds& input_;
     std::ptrdiff_t classes_;
     pointcl::InferOptions options_;
     std::vector<float> output_;
-    double least_ = INFINITY;
-    std::map<std::string, double> stages_;
 };
 
 }  // namespace bench

@@ -131,11 +131,7 @@ Row race(const Bench& bench, const Layer& layer, const std::optional<OpenBlas>& 
 }  // namespace
 
 void gemm_suite(const Bench& bench) {
-    std::optional<OpenBlas> blas;
-    if (bench.with_peers) {
-        blas = OpenBlas::load(bench.peer_threads());
-        fmt::print(stderr, "{}.\n", blas ? blas->description() : "OpenBLAS is skipped: the build found none");
-    }
+    const std::optional<OpenBlas> blas = OpenBlas::for_bench(bench);
     const bool with_clblast = bench.with_clblast || bench.context.device().kind() == DeviceKind::gpu;
     Row total{"All these layers", 0, "OpenBLAS"};
     double logarithms = 0;

@@ -25,7 +25,8 @@ int run(int argc, char** argv) {
                                     {"large", bench::large_suite},       {"live", bench::live_suite},
                                     {"sdf", bench::sdf_suite},           {"convex", bench::convex_suite},
                                     {"gemm", bench::gemm_suite},         {"networks", bench::networks_suite},
-                                    {"sampling", bench::sampling_suite}, {"edgepc", bench::edgepc_suite}};
+                                    {"sampling", bench::sampling_suite}, {"edgepc", bench::edgepc_suite},
+                                    {"sparse", bench::sparse_suite}};
     std::vector<std::string> files, meshes, only, networks;
     std::string device, data, python = "python3", pdal = "pdal";
     int repeats = 5;
@@ -44,7 +45,7 @@ int run(int argc, char** argv) {
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
     app.add_option("--device", device, "gpu, cpu, pocl, an index or part of a name");
-    app.add_option("--python", python, "A Python that has Open3D, PyTorch or fpsample")
+    app.add_option("--python", python, "A Python that has Open3D, PyTorch, spconv or fpsample")
         ->envname("POINTCL_BENCH_PYTHON")
         ->capture_default_str();
     app.add_option("--pdal", pdal, "PDAL's program")->capture_default_str();
@@ -53,15 +54,17 @@ int run(int argc, char** argv) {
         ->envname("POINTCL_TEST_DATA")
         ->check(CLI::ExistingDirectory)
         ->group(group);
+    std::vector<std::string> known_networks{"smart_tree", "unet", "layers"};  // the parts of the suite sparse
+    for (const auto& [name, design] : reference::upstream_designs()) known_networks.push_back(name);
     app.add_option("--network", networks, "The networks to run; by default all")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember(reference::upstream_designs()))
+        ->check(CLI::IsMember(known_networks))
         ->group(group);
     app.add_option("--batch", batch, "Clouds in a pass, in place of the suite's own numbers")
         ->check(CLI::Range(1, 256))
         ->group(group);
-    app.add_flag("--no-peers", no_peers, "Leave out OpenBLAS, PyTorch and fpsample")->group(group);
+    app.add_flag("--no-peers", no_peers, "Leave out OpenBLAS, PyTorch, spconv and fpsample")->group(group);
     app.add_flag("--clblast", clblast, "Time CLBlast on a CPU too")->group(group);
     app.add_flag("--json", as_json, "Print one JSON object");
     try {

@@ -29,15 +29,19 @@ Function* find(void* library, const char* name) {
 
 }  // namespace
 
-std::optional<OpenBlas> OpenBlas::load(unsigned threads) {
+std::optional<OpenBlas> OpenBlas::for_bench(const Bench& bench) {
+    if (!bench.with_peers) return {};
     ask_for_widest_kernels();
     void* library = dlopen(POINTCL_OPENBLAS, RTLD_NOW);
-    if (!library) return {};
-    find<void(int)>(library, "openblas_set_num_threads")(static_cast<int>(threads));
+    if (!library) {
+        fmt::print(stderr, "OpenBLAS is skipped: the build found none.\n");
+        return {};
+    }
+    find<void(int)>(library, "openblas_set_num_threads")(static_cast<int>(bench.peer_threads()));
     OpenBlas blas;
     blas.sgemm_ = find<Sgemm>(library, "cblas_sgemm");
-    blas.description_ = fmt::format("{}, on {} threads", find<char*()>(library, "openblas_get_config")(),
-                                    find<int()>(library, "openblas_get_num_threads")());
+    fmt::print(stderr, "{}, on {} threads.\n", find<char*()>(library, "openblas_get_config")(),
+               find<int()>(library, "openblas_get_num_threads")());
     return blas;
 }
 

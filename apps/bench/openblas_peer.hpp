@@ -1,7 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
+
+#include "bench.hpp"
 
 namespace bench {
 
@@ -15,11 +16,9 @@ struct ProductShape {
 /// It is loaded on request and not linked, since it starts its threads and picks its kernels as it loads.
 class OpenBlas {
 public:
-    /// Nothing if the build found none.
-    static std::optional<OpenBlas> load(unsigned threads);
-
-    /// Its version, kernels and threads.
-    [[nodiscard]] const std::string& description() const { return description_; }
+    /// Nothing if the user wants no peers, or the build found none. It notes its version, kernels and
+    /// threads.
+    static std::optional<OpenBlas> for_bench(const Bench& bench);
 
     /// All in C order. A transposed `right` is stored as [n, k].
     void multiply(const ProductShape& shape, const float* left, const float* right, bool is_transposed,
@@ -30,7 +29,6 @@ private:
                        float*, int);
 
     Sgemm* sgemm_ = nullptr;
-    std::string description_;
 };
 
 }  // namespace bench
