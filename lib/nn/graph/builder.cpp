@@ -24,7 +24,8 @@ void require_width(std::size_t channels) {
         fail(invalid, "it must have from 1 to {} channels, not {}", max_width, channels);
 }
 
-/// The paper's layers cover their input exactly, so that the ground state is the same at every site.
+}  // namespace
+
 void require_exact_cover(const SiteGrid& grid, const Filter& filter) {
     if (filter.sites != OutputSites::reached || !all_are(filter.padding, 0))
         fail(invalid, "a network with a ground state has no padding, and no submanifold or floored layer");
@@ -37,8 +38,6 @@ void require_exact_cover(const SiteGrid& grid, const Filter& filter) {
              grid.size[axis], span, stride, span, span + stride, span + 2 * stride);
     }
 }
-
-}  // namespace
 
 GraphBuilder::GraphBuilder(const SiteGrid& grid, std::size_t channels, bool has_ground)
     : graph_{.input_channels = channels, .has_ground = has_ground}, grids_{grid} {

@@ -60,6 +60,10 @@ struct SparseGraph {
     std::vector<Layer> layers;
 };
 
+/// Throws unless a filter covers the grid exactly, as in a network with a ground state. Both have a value for
+/// each axis. The caller adds the layer's name.
+void require_exact_cover(const SiteGrid& grid, const Filter& filter);
+
 /// Throws, naming the operation, unless the model is sparse.
 const SparseGraph& graph_of(const Model& model, std::string_view operation);
 
