@@ -118,8 +118,10 @@ TEST_CASE("Smart-Tree finds the radii and the axes of a generated tree" * doctes
     for (std::size_t i = 0; i < count; ++i)
         positions.insert(positions.end(), &truth[7 * i], &truth[7 * i + 3]);
     const Context& context = shared_context();
+    // The figures are those of the smallest grid, whose edge drops sites of the strided layers.
     const Sites sites(
-        Array::upload(context, std::vector<std::int32_t>(stored.begin(), stored.end()), {count, 3}));
+        Array::upload(context, std::vector<std::int32_t>(stored.begin(), stored.end()), {count, 3}),
+        {.size = {55, 172, 124}});
     const std::vector<float> output =
         infer(Network(context, model), sites, Array::upload(context, positions, {count, 3}))
             .download<float>();
