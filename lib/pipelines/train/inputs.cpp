@@ -46,7 +46,7 @@ std::vector<FoundFile> files_in(const std::vector<Path>& paths, const std::strin
 
 }  // namespace
 
-Task settle_task(Job& job, TrainOptions& options) {
+pointcl::Task settle_task(Job& job, TrainOptions& options) {
     const std::string& format = job.read.format;
     const std::vector<FoundFile> files = files_in(job.inputs, format), tests = files_in(options.test, format);
     const bool asks_for_classifier = options.classifier != ClassifierOptions{};
@@ -59,7 +59,7 @@ Task settle_task(Job& job, TrainOptions& options) {
             const auto file = std::ranges::find_if_not(*paths, is_folder);
             if (file != paths->end()) refuse_as_classless(*file);
         }
-        return Task::classification;
+        return pointcl::Task::classification;
     }
     const bool has_meshes = !asks_for_segmenter(options) && !files.front().path.string().ends_with(".ply") &&
                             io::is_mesh_file(files.front().path, format);
@@ -75,7 +75,7 @@ Task settle_task(Job& job, TrainOptions& options) {
     }
     for (const FoundFile& file : tests) options.test.push_back(file.path);
     if (job.inputs.empty()) fail(ErrorCode::invalid_data, "{}: all its files are held out", first.string());
-    return Task::semantic_segmentation;
+    return pointcl::Task::semantic_segmentation;
 }
 
 }  // namespace pointcl::survey

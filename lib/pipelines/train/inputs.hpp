@@ -5,6 +5,6 @@
 namespace pointcl::survey {
 
 /// The task that the inputs and the options ask for. A segmenter's folders become the files in them.
-Task settle_task(Job& job, TrainOptions& options);
+pointcl::Task settle_task(Job& job, TrainOptions& options);
 
 }  // namespace pointcl::survey

@@ -112,7 +112,7 @@ TrainReport train(const Job& given_job, const TrainOptions& given_options) {
     Job job = given_job;
     TrainOptions options = given_options;
     if (options.summary) job.outputs.clear();
-    const Task task = settle_task(job, options);
+    const bool classifies = settle_task(job, options) == pointcl::Task::classification;
     std::atomic<bool> is_saving = false;
     if (job.progress) {
         job.progress = [&](std::string_view stage, double fraction) {
@@ -128,7 +128,7 @@ TrainReport train(const Job& given_job, const TrainOptions& given_options) {
         std::optional<Checkpoint> checkpoint;
         if (!options.summary) checkpoint.emplace(job.outputs.front());
         const std::unique_ptr<Course> course =
-            task == Task::classification ? classifier_course(run, options) : segmenter_course(run, options);
+            classifies ? classifier_course(run, options) : segmenter_course(run, options);
         const Course::Plan plan = chosen_plan(*course, options);
         const Model first = make_model(plan.design);
         found = {.notation = plan.design.notation,
