@@ -1,33 +1,64 @@
 // Turns a rule book's table into a list of pairs (input row, output row), which ascend by tap and then by
 // output. starts[tap * blocks + block] is the first pair of that tap in that block of outputs.
 
-// For kernels with a work-item for each tap of each block. Neighbouring ones read the same rows of the table.
-#define TAKE_LIST                                                 \
-    const uint blocks = (outputs + block_rows - 1) / block_rows;  \
-    const uint tap = (uint)get_global_id(0) % taps;               \
-    const uint block = (uint)get_global_id(0) / taps;             \
-    const uint list = tap * blocks + block;                       \
-    if (block >= blocks) return
+#include "nn/sparse/look_ahead.cl"
 
-__kernel void count_pairs(__global const int* table, uint outputs, uint taps, uint block_rows,
-                          __global uint* counts) {
-    TAKE_LIST;
-    const size_t end = (size_t)min(outputs, (block + 1) * block_rows) * taps;
-    uint count = 0;
-    for (size_t slot = (size_t)block * block_rows * taps + tap; slot < end; slot += taps) count += table[slot] >= 0;
-    counts[list] = count;
-    if (list == 0) counts[taps * blocks] = 0;
+// The last row may end before the lanes do.
+INLINE ints load_slots(__global const int* table, uint first, uint size) {
+    if (first + LANES <= size) return load_lanes(table + first);
+    int slots[LANES];
+    FOR_EACH_LANE(lane) slots[lane] = table[min(first + lane, size - 1)];
+    return load_lanes(slots);
 }
 
-__kernel void list_pairs(__global const int* table, uint outputs, uint taps, uint block_rows,
-                         __global const uint* starts, __global uint2* pairs) {
-    TAKE_LIST;
-    const uint end = starts[list + 1];
-    // Without a branch: the next pair overwrites an empty tap.
-    for (uint next = starts[list], output = block * block_rows; next < end; ++output) {
-        const int input = table[(size_t)output * taps + tap];
-        pairs[next] = (uint2)(input, output);
-        next += input >= 0;
+// Counts each list, and marks its outputs with a bit each. A work-item takes a tap in each lane, over a block.
+__kernel void mark_pairs(__global const int* table, uint outputs, uint taps, uint block_rows, uint blocks,
+                         __global uint* marks, __global uint* counts) {
+    const uint packets = (taps + LANES - 1) / LANES;
+    const uint tap = (uint)get_global_id(0) % packets * LANES;
+    const uint block = (uint)get_global_id(0) / packets;
+    if (block >= blocks) return;
+    const uint words = block_rows / 32;
+    ints count = 0;
+    int values[LANES];
+    for (uint word = 0; word < words; ++word) {
+        const uint first = block * block_rows + 32 * word;
+        ints bits = 0;
+        for (uint output = first; output < min(first + 32, outputs); ++output) {
+            const ints slots = load_slots(table, output * taps + tap, outputs * taps);
+            bits |= slots >= 0 ? (ints)(1u << (output - first)) : (ints)0;
+        }
+        count += popcount(bits);
+        store_lanes(bits, values);
+        FOR_EACH_LANE(lane) {
+            if (tap + lane < taps) marks[(block * taps + tap + lane) * words + word] = values[lane];
+        }
+    }
+    store_lanes(count, values);
+    FOR_EACH_LANE(lane) {
+        if (tap + lane < taps) counts[(tap + lane) * blocks + block] = values[lane];
+    }
+    if (get_global_id(0) == 0) counts[taps * blocks] = 0;
+}
+
+// A work-item for each tap of each block.
+__kernel void list_pairs(__global const int* table, uint taps, uint block_rows, uint blocks,
+                         __global const uint2* marks, __global const uint* starts, __global uint2* pairs) {
+    const uint item = get_global_id(0);
+    const uint tap = item % taps;
+    const uint block = item / taps;
+    if (block >= blocks) return;
+#if FETCHES_AHEAD
+    // Between them, the taps fetch the next block.
+    for (uint i = 0; i < block_rows; i += 16) FETCH(table + (size_t)(item + taps) * block_rows + i);
+#endif
+    uint next = starts[tap * blocks + block];
+    for (uint first = 0; first < block_rows; first += 64) {
+        const uint2 halves = marks[item * (block_rows / 64) + first / 64];
+        for (ulong bits = upsample(halves.y, halves.x); bits != 0; bits &= bits - 1) {
+            const uint output = block * block_rows + first + LOWEST_BIT(bits);
+            pairs[next++] = (uint2)(table[output * taps + tap], output);
+        }
     }
 }
 

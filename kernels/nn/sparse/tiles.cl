@@ -5,6 +5,7 @@
 // neighbouring members take neighbouring columns.
 
 #include "nn/sparse/features.cl"
+#include "nn/sparse/look_ahead.cl"
 
 #if LANES == 1
 #define MAX_TEAM 1024
@@ -25,15 +26,6 @@ typedef Strip Piece;
 #define TILE_PIECES 4
 #else
 #define TILE_PIECES 1
-#endif
-
-// A CPU cannot foresee which rows the pairs name, and narrow layers would spend half their time waiting.
-// Looking ahead reads up to 128 pairs past a list. A fetch of any address is harmless.
-#if LANES > 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define FETCHES_AHEAD 1
-#define FETCH(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)
-#else
-#define FETCHES_AHEAD 0
 #endif
 
 #define FOR_TILE_ROWS(r) UNROLL for (uint r = 0; r < TILE_ROWS; ++r) if (r < height)

@@ -45,7 +45,7 @@ std::chrono::steady_clock::duration time_of(Runtime& runtime, const Work& work) 
 Matrix sample_of(const Runtime& runtime, const PairLists& lists, const Matrix& in, const Matrix& out) {
     const std::size_t products = std::size_t{1} << (runtime.tuning().lanes > 1 ? 26 : 33);
     const std::size_t blocks = products / (lists.block_rows * lists.taps * in.columns * out.columns);
-    return out.row_range(0, std::min(out.rows, std::max<std::size_t>(blocks, 4) * lists.block_rows));
+    return out.row_range(0, std::min(out.rows, std::max<std::size_t>(blocks, 8) * lists.block_rows));
 }
 
 }  // namespace
@@ -75,7 +75,9 @@ std::optional<GemmBackend> faster_than_fused(Runtime& runtime, const Convolution
         const Matrix sample = sample_of(runtime, lists, in, out);
         const Factor factor = weights.layouts().factor(runtime, backend);
         const RuleTable& table = table_of(layer.rules);
-        return time_of(runtime, [&] { multiply_gathered(runtime, table, in, {}, factor, sample, {}); }) <
+        // Q costs memory, so a near tie goes against it.
+        return 1.2 *
+                   time_of(runtime, [&] { multiply_gathered(runtime, table, in, {}, factor, sample, {}); }) <
                time_of(
                    runtime, [&] { multiply_fused(runtime, lists, in, weights, sample, {}); });
     });

@@ -48,12 +48,14 @@ private:
 
 void multiply_fused(Runtime& runtime, const PairLists& lists, const Matrix& in,
                     const ConvolutionWeights& weights, const Matrix& out, const Finish& finish) {
+    if (out.rows == 0) return;
     const TeamKernel kernel(runtime, "nn/sparse/fused.cl", "convolve_fused");
     kernel.require_loops(lists.taps, std::min(lists.count, lists.taps * lists.block_rows), in.columns,
                          out.columns);
     const Factor factor = weights.layouts().factor(runtime, GemmBackend::tiled);
     const std::size_t bands = divide_up(out.columns, band_columns);
-    kernel.launch(divide_up(out.rows, lists.block_rows) * bands, lists.count * in.columns * out.columns,
+    const std::size_t blocks = divide_up(out.rows, lists.block_rows);
+    kernel.launch(blocks * bands, lists.count / lists.blocks * blocks * in.columns * out.columns,
                   arguments(lists.starts, lists.pairs, lists.taps, lists.blocks, lists.block_rows, in,
                             in.columns, factor.values.buffer, out.rows, out.columns, bands, finish.bias,
                             finish.residual, finish.negative_slope, out));

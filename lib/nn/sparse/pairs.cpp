@@ -8,7 +8,7 @@ namespace pointcl::nn {
 namespace {
 
 constexpr std::string_view kernel_file = "nn/sparse/pairs.cl";
-constexpr std::size_t look_ahead = 128;  // see tiles.cl
+constexpr std::size_t look_ahead = 128;  // the products read this far past a list
 
 PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std::size_t count) {
     // Large blocks fill a CPU's tiles and reuse each tap's weights. Small ones give a GPU more work-groups.
@@ -27,11 +27,15 @@ PairLists list_pairs(Runtime& runtime, const RuleTable& table, std::size_t count
     const std::size_t items = lists.taps * lists.blocks;
     if (items == 0) return lists;
     const std::size_t group = runtime.tuning().search_group;
-    runtime.launch(runtime.kernel({kernel_file}, "count_pairs", group), items,
-                   {table.rows, table.outputs, table.taps, lists.block_rows, lists.starts});
+    const Buffer marks = runtime.scratch(items * lists.block_rows / 8);
+    runtime.launch(
+        runtime.kernel({kernel_file}, "mark_pairs", group),
+        lists.blocks * divide_up(lists.taps, runtime.tuning().lanes),
+        {table.rows, table.outputs, table.taps, lists.block_rows, lists.blocks, marks, lists.starts});
     exclusive_scan(runtime, lists.starts, items + 1);
-    runtime.launch(runtime.kernel({kernel_file}, "list_pairs", group), items,
-                   {table.rows, table.outputs, table.taps, lists.block_rows, lists.starts, lists.pairs});
+    runtime.launch(
+        runtime.kernel({kernel_file}, "list_pairs", group), items,
+        {table.rows, table.taps, lists.block_rows, lists.blocks, marks, lists.starts, lists.pairs});
     return lists;
 }
 
