@@ -58,6 +58,17 @@ inline std::vector<float> all_rows(const SparseFeatures& features) {
     return rows;
 }
 
+inline double dot(const std::vector<float>& one, const std::vector<float>& other) {
+    return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
+}
+
+inline Array moved(const Context& context, const Array& array, const Array& direction, float distance) {
+    std::vector<float> values = array.download<float>();
+    std::ranges::transform(values, direction.download<float>(), values.begin(),
+                           [&](float value, float step) { return value + distance * step; });
+    return Array::upload(context, values, array.shape());
+}
+
 /// Compares as many values as were found.
 template <class Found>
 void check_close(const std::vector<Found>& found, const std::vector<double>& wanted,

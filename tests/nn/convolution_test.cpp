@@ -1,7 +1,10 @@
 #include <bit>
 
+#include <pointcl/io.hpp>
+
 #include "convolution_cases.hpp"
 #include "support/errors.hpp"
+#include "support/files.hpp"
 
 using namespace pointcl;
 using namespace pointcl::test;
@@ -73,17 +76,6 @@ std::vector<std::uint32_t> bits_of(const RuleBook& rules, const Operands& given,
     return bits;
 }
 
-double dot(const std::vector<float>& one, const std::vector<float>& other) {
-    return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
-}
-
-Array moved(const Context& context, const Array& array, const Array& direction, float distance) {
-    std::vector<float> values = array.download<float>();
-    std::ranges::transform(values, direction.download<float>(), values.begin(),
-                           [&](float value, float step) { return value + distance * step; });
-    return Array::upload(context, values, array.shape());
-}
-
 }  // namespace
 
 TEST_CASE("small convolutions equal the dense ones" * doctest::test_suite("small")) {
@@ -92,6 +84,8 @@ TEST_CASE("small convolutions equal the dense ones" * doctest::test_suite("small
         const Sites sites = scattered_sites(context, {2, Lattice::cubic, {5}}, 0.4);
         check_convolution(context, twin_of(sites, {.size = {2}}), {3, 18, true});
         check_convolution(context, twin_of(sites, submanifold), {7, 2});
+        const Sites two_blocks = scattered_sites(context, {2, Lattice::cubic, {17}}, 0.95);
+        check_convolution(context, twin_of(two_blocks, {.size = {1, 2}}), {1, 1});
     }
 }
 
@@ -267,6 +261,24 @@ TEST_CASE("Q is built within a memory budget that is smaller than it") {
             convolve(rules, input, random_array(tight, {27, 1, 512}, 2));
         },
         ErrorCode::out_of_memory, {"budget"});
+}
+
+TEST_CASE("on a street scan, both methods agree, and the gradients are the convolution's adjoints" *
+          doctest::skip(no_real_data())) {
+    const Context& context = shared_context();
+    const Cloud scan = io::read(real_data() / "scans/kitti_00_000000.bin");
+    const Sites sites = voxelize(Batch(Points(context, PointView(scan.xyz))), {.voxel_size = 0.05}).sites;
+    const RuleBook down(sites, halving);
+    for (const RuleBook& rules : {RuleBook(sites, submanifold), down, down.inverse()}) {
+        const Operands given(context, rules, {8, 20});
+        CHECK((bits_of(rules, given, gathered) == bits_of(rules, given, fused)));
+        // With the output as its own gradient, all three sums are its squared norm.
+        const SparseFeatures output = convolve(rules, given.input, given.weights);
+        const ConvolutionGradients found = convolve_backward(rules, given.input, given.weights, output);
+        const auto norm = doctest::Approx(dot(all_rows(output), all_rows(output))).epsilon(1e-5);
+        CHECK(dot(all_rows(found.input), all_rows(given.input)) == norm);
+        CHECK(dot(found.weights.download<float>(), given.weights.download<float>()) == norm);
+    }
 }
 
 TEST_CASE("a convolution names what does not fit") {

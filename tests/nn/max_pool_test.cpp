@@ -87,6 +87,27 @@ TEST_CASE("fractional max pooling equals the dense one") {
     }
 }
 
+TEST_CASE("max pooling's gradient matches its finite difference") {
+    const Context& context = shared_context();
+    const RuleBook rules(scattered_sites(context, {3, Lattice::cubic, {7}}, 0.2), Filter{.stride = {2}});
+    // The values lie farther apart than the step moves them.
+    const std::size_t sites = rules.input().size();
+    std::vector<float> levels(sites);
+    std::iota(levels.begin(), levels.end(), 0.0F);
+    std::ranges::shuffle(levels, std::mt19937(3));
+    const SparseFeatures at{Array::upload(context, levels, {sites, 1}),
+                            Array::upload(context, std::vector{static_cast<float>(sites) - 5.5F})};
+    const SparseFeatures along = random_features(context, rules.input(), 1, true, 1);
+    const SparseFeatures gradient = random_features(context, rules.output(), 1, true, 2);
+    const auto loss = [&](float distance) {
+        return dot(all_rows(max_pool(rules, {moved(context, at.active, along.active, distance),
+                                             moved(context, *at.ground, *along.ground, distance)})),
+                   all_rows(gradient));
+    };
+    const double slope = dot(all_rows(max_pool_backward(rules, at, gradient)), all_rows(along));
+    CHECK((loss(0.2F) - loss(-0.2F)) / 0.4 == doctest::Approx(slope).epsilon(1e-3));
+}
+
 TEST_CASE("max pooling names what does not fit") {
     const Context& context = shared_context();
     const RuleBook rules(scattered_sites(context, {2, Lattice::cubic, {5}}, 1), Filter{.stride = {2}});

@@ -11,7 +11,7 @@
 ///
 /// With `has_ground`, each matrix of features or of their gradients has one more row after those of its
 /// sites: the ground state. Matrices of features come from scratch_matrix, or are column ranges of one that
-/// start on a strip. What lies between their rows is undefined.
+/// start on a strip. What lies between their rows is undefined, and their last strip is written whole.
 namespace pointcl::nn {
 
 struct Convolution {
@@ -43,6 +43,7 @@ struct Finish {
     float negative_slope = 1;
 };
 
+/// `out` overlaps neither `in` nor the residual.
 void convolve(Runtime& runtime, const Convolution& layer, const Matrix& in, const ConvolutionWeights& weights,
               const Matrix& out, const Finish& finish = {});
 

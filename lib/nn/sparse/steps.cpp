@@ -30,6 +30,7 @@ Matrix above_ground(Runtime& runtime, const Matrix& in) {
 void convolve_ground(Runtime& runtime, const Matrix& ground, const ConvolutionWeights& weights,
                      const Matrix& bias, float factor, const Matrix& out) {
     const ConvolutionWeights::Layouts& layouts = weights.layouts();
+    require_loop_steps(runtime, layouts.values.rows * (2 + out.columns % strip), "convolution");
     runtime.launch(
         runtime.kernel({steps_file}, "convolve_ground", runtime.tuning().search_group),
         divide_up(out.columns, strip),
