@@ -2,10 +2,6 @@
 
 #include "nn/lattice/keys.cl"
 
-__kernel void clear_blocks(uint blocks, __global uint8* marks) {
-    if (get_global_id(0) < blocks) marks[get_global_id(0)] = 0;
-}
-
 __kernel void count_marks(__global const uint8* marks, uint blocks, __global uint* counts) {
     const uint block = get_global_id(0);
     if (block >= blocks) return;

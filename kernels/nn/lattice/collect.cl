@@ -32,7 +32,11 @@ INLINE void collect_run(Collector* collector, uint cloud, int4 site, int last) {
     }
 #endif
     if (collector->keys) {
-        for (uint i = 0; i < length; ++i, key = next_key(key)) collector->keys[collector->place + i] = key;
+        // Most runs have one site or two, and these need no branch.
+        __global Key* listed = collector->keys + collector->place;
+        listed[length - 1] = key_after(key, length - 1);
+        listed[0] = key;
+        for (uint i = 2; i < length; ++i) listed[i - 1] = key_after(key, i - 1);
     }
     collector->place += length;
 }

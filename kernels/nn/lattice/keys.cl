@@ -54,9 +54,9 @@ INLINE Key key_of(uint cloud, int4 site, int4 low, int4 bits) {
     return key_of_offset(cloud, as_uint4(site) - as_uint4(low), bits);
 }
 
-// The key of the next site along the last axis.
-INLINE Key next_key(Key key) {
-    return key + join_words(0, 1, (int4)0);
+// The key of a site that is farther along the last axis.
+INLINE Key key_after(Key key, uint steps) {
+    return key + join_words(0, steps, (int4)0);
 }
 
 INLINE uint low_bits(ulong word, int count) {

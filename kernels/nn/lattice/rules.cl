@@ -1,58 +1,19 @@
-// Rule books. On each axis, the window of output o starts at (o * stride + phase) / divisor. The divisor is 1
-// unless the filter is fractional, and then nothing is negative. `filter_corner` is the size of a tetrahedral
-// filter, or 0.
+// The table of a rule book. reach.cl describes the windows.
 
-#include "nn/lattice/collect.cl"
+#include "nn/lattice/keys.cl"
 
-INLINE int4 floor_divide(int4 value, int4 divisor) {
-    const int4 sign = value >> 31;
-    return (value ^ sign) / divisor ^ sign;
-}
-
-// The outputs along one axis that have a tap on the input.
-#define FOR_READERS(axis)                                                                \
-    for (output.axis = first.axis; output.axis <= last.axis; ++output.axis)              \
-        if (dilation.axis == 1 || (shifted.axis - output.axis * stride.axis) % dilation.axis == 0)
-
-// Names the outputs that read each input.
-__kernel void reach_outputs(__global const int4* sites, __global const uint* clouds, uint count, int4 span,
-                            int4 stride, int4 phase, int4 divisor, int4 dilation, uint filter_corner,
-                            COLLECTOR_PARAMETERS) {
-    const uint i = get_global_id(0);
-    if (i >= count) return;
-    Collector collector = NEW_COLLECTOR;
-    const uint cloud = clouds[i];
-    const int4 shifted = (sites[i] + 1) * divisor - 1 - phase;
-    const int4 first = max(low, floor_divide(shifted - span * divisor, stride) + 1);
-    const int4 last = min(high, floor_divide(shifted, stride));
-    int4 output;
-    FOR_READERS(x) FOR_READERS(y) FOR_READERS(z) {
-        output.w = first.w;
-        if (filter_corner) {
-            const int4 offset = shifted - output * stride;
-            const int excess = offset.x + offset.y + offset.z + offset.w - (span.w - 1);
-            if (excess > 0) output.w += (excess + stride.w - 1) / stride.w;
-        }
-        if (dilation.w == 1) {
-            collect_run(&collector, cloud, output, last.w);
-            continue;
-        }
-        for (; output.w <= last.w; ++output.w) {
-            if ((shifted.w - output.w * stride.w) % dilation.w == 0) collect_run(&collector, cloud, output, output.w);
-        }
-    }
-    finish_collecting(&collector);
-}
-
-// Keys that match_taps may read after the inputs' last. As in rule_table.cpp.
-#define END_KEYS 5
+// As in rule_table.cpp: the keys that a merge may read after the inputs' last, and the counters of pairs.
+#define NEAR 4
+#define END_KEYS 32
+#define PAIR_COUNTERS 32
 
 // The keys of the inputs, and of the start of each output's window. Both ascend.
 __kernel void key_windows(__global const int4* inputs, __global const uint* input_clouds, uint input_count,
                           __global const int4* outputs, __global const uint* output_clouds, uint output_count,
                           int4 stride, int4 phase, int4 divisor, int4 low, int4 bits, __global Key* keys,
-                          __global Key* starts) {
+                          __global Key* starts, __global uint* pairs) {
     const uint i = get_global_id(0);
+    if (i < PAIR_COUNTERS) pairs[i] = 0;
     if (i < input_count) {
         keys[i] = key_of(input_clouds[i], inputs[i], low, bits);
     } else if (i < input_count + END_KEYS) {
@@ -73,9 +34,36 @@ INLINE uint taps_before(uint4 tap, uint size) {
 
 // As find_key, for a key that is likely to be near `begin`.
 INLINE uint gallop_to_key(__global const Key* keys, uint begin, uint end, Key key) {
-    uint step = 8;
+    uint step = 16;
     for (; step < end - begin && is_before(keys[begin + step], key); step *= 2) begin += step;
     return find_key(keys, begin, min(end, begin + step), key);
+}
+
+// The place of `key`, which is at the cursor or after it, and most often just after.
+INLINE uint advance_to_key(__global const Key* keys, uint cursor, uint count, Key key) {
+    __global const Key* near = keys + cursor;
+    if (is_before(near[NEAR], key)) return gallop_to_key(keys, cursor, count, key);
+    UNROLL for (uint i = 0; i < NEAR; ++i) cursor += is_before(near[i], key);
+    return cursor;
+}
+
+// Fills one line of the rows of the outputs from `begin` to `end`, and returns its pairs.
+INLINE uint merge_line(__global const Key* keys, __global const uint* input_order, uint input_count,
+                       __global const Key* starts, __global const uint* output_order, uint begin, uint end,
+                       Key offset, uint line_length, uint taps, __global int* line) {
+    uint cursor = find_key(keys, 0, input_count, starts[begin] + offset), pairs = 0;
+    for (uint o = begin; o < end; ++o) {
+        const Key key = starts[o] + offset;
+        uint place = cursor = advance_to_key(keys, cursor, input_count, key);
+        __global int* row = line + (output_order ? output_order[o] : o) * taps;
+        for (uint t = 0; t < line_length; ++t) {
+            const uint is_active = is_same(keys[place], key_after(key, t));
+            row[t] = (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
+            place += is_active;
+        }
+        pairs += place - cursor;
+    }
+    return pairs;
 }
 
 // A line is `line_length` taps that read adjacent sites, and a filter has `lines` of them along each axis. A
@@ -84,51 +72,29 @@ INLINE uint gallop_to_key(__global const Key* keys, uint begin, uint end, Key ke
 __kernel void match_taps(__global const Key* keys, __global const uint* input_order, uint input_count,
                          __global const Key* starts, __global const uint* output_order, uint output_count,
                          uint run_length, uint4 lines, uint line_length, uint4 dilation, uint filter_corner,
-                         uint taps, int4 bits, __global int* rows) {
-    const uint line_count = lines.x * lines.y * lines.z * lines.w;
-    const uint line = get_global_id(0) % line_count, begin = get_global_id(0) / line_count * run_length;
+                         uint taps, int4 bits, __global int* rows, __global uint* pairs) {
+    const uint item = get_global_id(0), line_count = lines.x * lines.y * lines.z * lines.w;
+    const uint line = item % line_count, begin = item / line_count * run_length;
     if (begin >= output_count) return;
+    const uint end = min(output_count, begin + run_length);
     const uint4 tap = (uint4)line / (uint4)(lines.y * lines.z * lines.w, lines.z * lines.w, lines.w, 1) % lines;
-    uint first_tap = line * line_length;
     if (filter_corner) {
         const uint sum = tap.x + tap.y + tap.z + tap.w;
         if (sum >= filter_corner) return;
         line_length = min(line_length, filter_corner - sum);
-        first_tap = taps_before(tap, filter_corner);
     }
+    rows += filter_corner ? taps_before(tap, filter_corner) : line * line_length;
     const Key offset = key_of_offset(0, tap * dilation, bits);
-    uint cursor = find_key(keys, 0, input_count, starts[begin] + offset);
-    for (uint o = begin, end = min(output_count, begin + run_length); o < end; ++o) {
-        Key key = starts[o] + offset;
-        __global const Key* near = keys + cursor;
-        cursor += is_before(near[0], key) + is_before(near[1], key) + is_before(near[2], key) + is_before(near[3], key);
-        if (is_before(near[4], key)) cursor = gallop_to_key(keys, cursor, input_count, key);
-        __global int* row = rows + (size_t)(output_order ? output_order[o] : o) * taps + first_tap;
-        for (uint t = 0, place = cursor; t < line_length; ++t, key = next_key(key)) {
-            const uint is_active = is_same(keys[place], key);
-            row[t] = (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
-            place += is_active;
-        }
+    // The usual cases, with constants for the compiler.
+    const bool is_sorted = !input_order && !output_order;
+    uint found;
+    if (is_sorted && line_length == 2) {
+        found = merge_line(keys, 0, input_count, starts, 0, begin, end, offset, 2, taps, rows);
+    } else if (is_sorted && line_length == 3) {
+        found = merge_line(keys, 0, input_count, starts, 0, begin, end, offset, 3, taps, rows);
+    } else {
+        found = merge_line(keys, input_order, input_count, starts, output_order, begin, end, offset, line_length, taps,
+                           rows);
     }
-}
-
-__kernel void clear_rows(uint count, __global int* rows) {
-    if (get_global_id(0) < count) rows[get_global_id(0)] = -1;
-}
-
-__kernel void invert_rows(__global const int* rows, uint output_count, uint taps, __global int* inverse) {
-    const uint output = get_global_id(0);
-    if (output >= output_count) return;
-    for (uint tap = 0; tap < taps; ++tap) {
-        const int input = rows[output * taps + tap];
-        if (input >= 0) inverse[input * taps + tap] = output;
-    }
-}
-
-__kernel void count_pairs(__global const int* rows, uint count, uint run_length, __global uint* pairs) {
-    const uint run = get_global_id(0);
-    if ((ulong)run * run_length >= count) return;
-    uint sum = 0;
-    for (uint i = run * run_length, end = min(count, i + run_length); i < end; ++i) sum += rows[i] >= 0;
-    pairs[run] = sum;
+    if (found) atomic_add(pairs + get_group_id(0) % PAIR_COUNTERS, found);
 }

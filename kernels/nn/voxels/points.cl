@@ -70,7 +70,3 @@ __kernel void reduce_features(__global const float* features, uint channels, __g
     }
     reduced[get_global_id(0)] = reduction == MEAN && end - begin > 1 ? sum / (end - begin) : sum;
 }
-
-__kernel void fill_ones(uint count, __global float* features) {
-    if (get_global_id(0) < count) features[get_global_id(0)] = 1;
-}

@@ -28,10 +28,9 @@ SiteTable collect_by_bitmap(Runtime& runtime, const SiteSource& source, const Ke
         return runtime.kernel(layout.program("nn/lattice/bitmap.cl"), name);
     };
     const std::size_t blocks = divide_up(layout.clouds << layout.site_bits, block_bits) + 1;
-    const Buffer marks = work_buffer(runtime, blocks * block_bits / 8),
-                 places = work_buffer(runtime, blocks * 4);
+    const Buffer marks = filled_buffer(runtime, blocks * block_bits / 32, 0);
+    const Buffer places = work_buffer(runtime, blocks * 4);
     const Buffer offsets = work_buffer(runtime, (layout.clouds + 1) * 4);
-    runtime.launch(kernel("clear_blocks"), blocks, {blocks, marks});
     run_source(runtime, source, layout, marks, {}, {});
     runtime.launch(kernel("count_marks"), blocks, {marks, blocks, places});
     exclusive_scan(runtime, places, blocks);

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "nn/lattice/buffers.hpp"
 #include "nn/lattice/grid.hpp"
-#include "runtime/runtime.hpp"
 
 /// Sites packed into keys that ascend as they do. kernels/nn/lattice/keys.cl has the layout.
 namespace pointcl::nn {
@@ -36,10 +36,5 @@ struct SortedKeys {
 
 /// It may overwrite `keys`.
 SortedKeys sort_keys(Runtime& runtime, const KeyLayout& layout, const Buffer& keys, std::size_t count);
-
-/// Large buffers are worth reusing. Small ones would only push them out of the runtime's scratch memory.
-inline Buffer work_buffer(Runtime& runtime, std::size_t bytes) {
-    return bytes < 128 * 1024 ? runtime.allocate(bytes) : runtime.scratch(bytes);
-}
 
 }  // namespace pointcl::nn

@@ -8,13 +8,10 @@
 namespace pointcl::nn {
 namespace {
 
-constexpr std::string_view rules_file = "nn/lattice/rules.cl";
-constexpr std::size_t end_keys = 5;  ///< As in rules.cl.
-
-/// One that reads no keys.
-Kernel table_kernel(Runtime& runtime, std::string_view name, std::size_t group = 0) {
-    return runtime.kernel({rules_file, "-DWIDE=0"}, name, group);
-}
+/// As in rules.cl.
+constexpr std::size_t end_keys = 32, pair_counters = 32;
+/// The most entries that a work-item of invert.cl reads.
+constexpr std::size_t entries_per_item = 32;
 
 /// The window whose readers are the output's sites. Floored ones tile the input.
 Window reach_of(const Window& window) {
@@ -37,7 +34,7 @@ SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& w
     for (std::size_t slot = 0; slot < 4; ++slot)
         expected *= static_cast<double>(reach.size[slot]) * reach.divisor[slot] / reach.stride[slot];
     return collect_sites(
-        runtime, {.file = rules_file,
+        runtime, {.file = "nn/lattice/reach.cl",
                   .kernel = "reach_outputs",
                   .items = input.rows.count,
                   .arguments = {input.rows.sites, input.rows.clouds, input.rows.count, reach.span(),
@@ -48,19 +45,19 @@ SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& w
                   .corner = corner_of(window.output)});
 }
 
-RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output,
+MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output,
                      const Window& window) {
     const std::size_t inputs = input.rows.count, outputs = output.rows.count;
-    RuleTable table{inputs, outputs, window.taps, work_buffer(runtime, outputs * window.taps * 4)};
+    RuleTable table{inputs, outputs, window.taps, work_buffer(runtime, round_up(outputs * window.taps, entries_per_item) * 4)};
     table.is_mirrored =
         window.sites == OutputSites::submanifold && window.corner == 0 && window.taps % 2 == 1;
-    if (outputs == 0) return table;
+    if (outputs == 0) return {table};
 
     // In a box that holds every window, no tap's key wraps into another line of sites.
     SiteBox box = window.read_by(output.box);
     box.add(input.box);
     const KeyLayout layout(box, input.clouds());
-    const Program program = layout.program(rules_file);
+    const Program program = layout.program("nn/lattice/rules.cl");
     const Buffer keys = work_buffer(runtime, (inputs + end_keys) * layout.key_bytes());
     const Buffer starts = work_buffer(runtime, outputs * layout.key_bytes());
     runtime.launch(

@@ -63,8 +63,7 @@ void refuse_out_of_range(std::string_view what) {
 
 Array ones_for(const Sites& sites) {
     Runtime& runtime = runtime_of(context_of(sites));
-    const Buffer ones = work_buffer(runtime, sites.size() * sizeof(float));
-    runtime.launch(runtime.kernel({"nn/voxels/points.cl"}, "fill_ones"), sites.size(), {sites.size(), ones});
+    const Buffer ones = filled_buffer(runtime, sites.size(), std::bit_cast<std::uint32_t>(1.0F));
     return make_array({context_of(sites), DataType::float32, {sites.size(), 1}, ones});
 }
 
