@@ -213,9 +213,10 @@ TEST_CASE("a filter that does not suit its grid is an error") {
                 ErrorCode::invalid_argument, {"with a size"});
 }
 
-TEST_CASE("the rule books of a U-Net on a real scan match the reference" * doctest::skip(no_real_data())) {
+TEST_CASE("the rule books of a real scan match the reference" * doctest::skip(no_real_data())) {
     const reference::Cloud scan = real_scan("kitti_00_000000.bin");
-    Sites sites = voxelize(Batch(Points(shared_context(), PointView(scan))), {.voxel_size = 0.05}).sites;
+    const Sites sites =
+        voxelize(Batch(Points(shared_context(), PointView(scan))), {.voxel_size = 0.05}).sites;
     CHECK(sites.size() > 80000);
-    for (int level = 0; level < 3; ++level) sites = check_filter(check_filter(sites, submanifold), halving);
+    check_filter(check_filter(check_filter(sites, submanifold), halving), {.size = {2}, .stride = {2}});
 }

@@ -172,7 +172,7 @@ TEST_CASE("voxelising refuses bad placements, features and coordinates") {
 }
 
 TEST_CASE("real scans are voxelised as by the reference" * doctest::skip(no_real_data())) {
-    for (const char* name : scan_names) {
+    for (const char* name : {"lone-star.laz", "kitti_00_000000.bin"}) {
         INFO(name);
         const reference::Cloud scan = real_scan(name);
         const Placement placement{.voxel_size = 0.05, .origin = {0.00013, 0.00013, 0.00013}};

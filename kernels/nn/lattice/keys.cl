@@ -71,13 +71,10 @@ INLINE void unpack_key(Key key, int4 low, int4 bits, __global int4* site, __glob
     *cloud = words.y >> (bits.x + bits.y);
 }
 
-// The first place from `begin` up to `end` whose key is not before `key`.
+// The first place from `begin` up to `end` whose key is not before `key`. A mask, unlike a choice, is never compiled
+// into a branch.
 INLINE uint find_key(__global const Key* keys, uint begin, uint end, Key key) {
-    while (begin < end) {
-        const uint middle = begin + (end - begin) / 2;
-        const uint is_later = is_before(keys[middle], key);
-        begin = is_later ? middle + 1 : begin;
-        end = is_later ? end : middle;
-    }
+    for (uint length = end - begin; length > 0; length /= 2)
+        begin += (length - length / 2) & -is_before(keys[begin + length / 2], key);
     return begin;
 }

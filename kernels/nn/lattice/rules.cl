@@ -2,8 +2,9 @@
 
 #include "nn/lattice/keys.cl"
 
-// As in rule_table.cpp: the keys that a merge may read after the inputs' last, and the counters of pairs.
+// The keys that a merge passes without a branch.
 #define NEAR 4
+// As in rule_table.cpp: the keys that a merge may read after the inputs' last, and the counters of pairs.
 #define END_KEYS 32
 #define PAIR_COUNTERS 32
 
@@ -34,7 +35,7 @@ INLINE uint taps_before(uint4 tap, uint size) {
 
 // As find_key, for a key that is likely to be near `begin`.
 INLINE uint gallop_to_key(__global const Key* keys, uint begin, uint end, Key key) {
-    uint step = 16;
+    uint step = 2 * NEAR;
     for (; step < end - begin && is_before(keys[begin + step], key); step *= 2) begin += step;
     return find_key(keys, begin, min(end, begin + step), key);
 }

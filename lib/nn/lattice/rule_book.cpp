@@ -1,5 +1,4 @@
 #include <atomic>
-#include <optional>
 
 #include <pointcl/sites.hpp>
 
@@ -9,17 +8,17 @@
 namespace pointcl {
 namespace nn {
 
-/// What a rule book and its inverse share. The runtime's stage guards what is built on first use.
+/// What a rule book and its inverse share. The runtime's stage guards the building of the inverse.
 struct BothWays {
-    BothWays(Sites from, Sites to, RuleTable table)
-        : input(std::move(from)), output(std::move(to)), forward(std::move(table)) {}
+    BothWays(Sites from, Sites to, RuleTable table, std::uint64_t count)
+        : input(std::move(from)), output(std::move(to)), forward(std::move(table)), pairs(count) {}
 
     Sites input;
     Sites output;
     RuleTable forward;
+    std::uint64_t pairs;
     RuleTable backward{};
     std::atomic<bool> has_backward = false;
-    std::optional<std::uint64_t> pairs;
 };
 
 }  // namespace nn
@@ -51,8 +50,8 @@ std::shared_ptr<BothWays> build_rules(const Sites& input, const AnyFilter& filte
                 ? input
                 : make_sites(context, window.output, output_sites(runtime, table_of(input), window));
         require_int32_entries(output, window);
-        return std::make_shared<BothWays>(input, output,
-                                          match_taps(runtime, table_of(input), table_of(output), window));
+        const MatchedTaps matched = match_taps(runtime, table_of(input), table_of(output), window);
+        return std::make_shared<BothWays>(input, output, matched.table, count_pairs(runtime, matched));
     });
 }
 
@@ -84,12 +83,7 @@ std::size_t RuleBook::taps() const {
 }
 
 std::uint64_t RuleBook::pairs() const {
-    nn::BothWays& both = *impl_->both;
-    Runtime& runtime = runtime_of(nn::context_of(both.input));
-    return runtime.stage("rules", [&] {
-        if (!both.pairs) both.pairs = nn::count_pairs(runtime, both.forward);
-        return *both.pairs;
-    });
+    return impl_->both->pairs;
 }
 
 Array RuleBook::rows() const {

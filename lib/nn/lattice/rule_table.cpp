@@ -46,9 +46,10 @@ SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& w
 }
 
 MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output,
-                     const Window& window) {
+                       const Window& window) {
     const std::size_t inputs = input.rows.count, outputs = output.rows.count;
-    RuleTable table{inputs, outputs, window.taps, work_buffer(runtime, round_up(outputs * window.taps, entries_per_item) * 4)};
+    RuleTable table{inputs, outputs, window.taps,
+                    work_buffer(runtime, round_up(outputs * window.taps, entries_per_item) * 4)};
     table.is_mirrored =
         window.sites == OutputSites::submanifold && window.corner == 0 && window.taps % 2 == 1;
     if (outputs == 0) return {table};
@@ -60,10 +61,11 @@ MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable
     const Program program = layout.program("nn/lattice/rules.cl");
     const Buffer keys = work_buffer(runtime, (inputs + end_keys) * layout.key_bytes());
     const Buffer starts = work_buffer(runtime, outputs * layout.key_bytes());
+    const Buffer pairs = work_buffer(runtime, pair_counters * 4);
     runtime.launch(
         runtime.kernel(program, "key_windows"), std::max(inputs + end_keys, outputs),
         {input.rows.sites, input.rows.clouds, inputs, output.rows.sites, output.rows.clouds, outputs,
-         window.stride, window.phase, window.divisor, layout.low, layout.bits, keys, starts});
+         window.stride, window.phase, window.divisor, layout.low, layout.bits, keys, starts, pairs});
 
     Int4 lines = window.size;
     const std::int32_t line_length = window.dilation[3] == 1 ? std::exchange(lines[3], 1) : 1;
@@ -74,27 +76,21 @@ MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable
     runtime.launch(runtime.kernel(program, "match_taps", tuning.search_group),
                    divide_up(outputs, run_length) * line_count,
                    {keys, input.order, inputs, starts, output.order, outputs, run_length, lines, line_length,
-                    window.dilation, window.corner, window.taps, layout.bits, table.rows});
-    return table;
+                    window.dilation, window.corner, window.taps, layout.bits, table.rows, pairs});
+    return {table, pairs};
 }
 
 RuleTable invert(Runtime& runtime, const RuleTable& table) {
-    const std::size_t entries = table.inputs * table.taps;
-    RuleTable inverse{table.outputs, table.inputs, table.taps, work_buffer(runtime, entries * 4),
-                      table.is_mirrored};
-    runtime.launch(table_kernel(runtime, "clear_rows"), entries, {entries, inverse.rows});
-    runtime.launch(table_kernel(runtime, "invert_rows"), table.outputs,
-                   {table.rows, table.outputs, table.taps, inverse.rows});
-    return inverse;
+    const Buffer rows = filled_buffer(runtime, table.inputs * table.taps, UINT32_MAX);
+    const std::size_t entries = table.outputs * table.taps;
+    runtime.launch(runtime.kernel({"nn/lattice/invert.cl"}, "invert_rows"),
+                   divide_up(entries, 4 * runtime.tuning().lanes), {table.rows, entries, table.taps, rows});
+    return {table.outputs, table.inputs, table.taps, rows, table.is_mirrored};
 }
 
-std::uint64_t count_pairs(Runtime& runtime, const RuleTable& table) {
-    const Tuning& tuning = runtime.tuning();
-    const std::size_t entries = table.outputs * table.taps, runs = divide_up(entries, tuning.run_length);
-    const Buffer sums = work_buffer(runtime, runs * 4);
-    runtime.launch(table_kernel(runtime, "count_pairs", tuning.search_group), runs,
-                   {table.rows, entries, tuning.run_length, sums});
-    const auto pairs = runtime.download<std::uint32_t>(sums, runs);
+std::uint64_t count_pairs(Runtime& runtime, const MatchedTaps& matched) {
+    const auto pairs =
+        runtime.download<std::uint32_t>(matched.pairs, matched.table.outputs ? pair_counters : 0);
     return std::accumulate(pairs.begin(), pairs.end(), std::uint64_t{0});
 }
 

@@ -12,10 +12,17 @@ namespace pointcl::nn {
 /// Of a window that is not submanifold.
 SiteTable output_sites(Runtime& runtime, const SiteTable& input, const Window& window);
 
-RuleTable match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output, const Window& window);
+struct MatchedTaps {
+    RuleTable table;
+    Buffer pairs;  ///< Counters, for count_pairs.
+};
+
+MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable& output,
+                       const Window& window);
 
 RuleTable invert(Runtime& runtime, const RuleTable& table);
 
-std::uint64_t count_pairs(Runtime& runtime, const RuleTable& table);
+/// Waits for the device.
+std::uint64_t count_pairs(Runtime& runtime, const MatchedTaps& matched);
 
 }  // namespace pointcl::nn

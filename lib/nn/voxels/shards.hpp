@@ -32,6 +32,7 @@ public:
     [[nodiscard]] bool allows(const Vector3& position) const;
     /// Roughly the voxels that a triangle touches, at a cost that does not depend on them.
     [[nodiscard]] double estimate(const Corners& corners) const;
+    void reserve(std::size_t shards) { shards_.reserve(shards); }
     void cut(const Corners& corners, std::size_t cloud);
 
     [[nodiscard]] const std::vector<Shard>& shards() const { return shards_; }

@@ -57,6 +57,7 @@ public:
         const auto expected = static_cast<std::size_t>(touched_);
         Runtime& runtime = runtime_of(context);
         return runtime.stage("voxels", [&] {
+            cutter_.reserve(faces_.size());
             for (const Face& face : faces_) cutter_.cut(corners_of(face), face.cloud);
             const Buffer shards = runtime.upload(cutter_.shards());
             const std::size_t count = cutter_.shards().size();
