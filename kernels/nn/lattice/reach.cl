@@ -23,7 +23,7 @@ __kernel void reach_outputs(__global const int4* sites, __global const uint* clo
     const int4 last = min(high, floor_divide(shifted, stride));
     if ((dilation.x | dilation.y | dilation.z | dilation.w) == 1) {
         // One loop for all lines, since each loop ends in a branch that is hard to predict.
-        const int4 counts = max(last - first + 1, 0);
+        const int4 counts = max(last - first + 1, (int4)0);
         int4 output = first;
         for (int lines = counts.x * counts.y * counts.z; lines > 0; --lines) {
             const int4 offset = shifted - output * stride;
