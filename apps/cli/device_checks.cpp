@@ -184,7 +184,8 @@ std::vector<DeviceCheck> device_checks() {
         sdf_check("nearest vertex, hill climb", reference::icosphere(1), SdfMethod::vertex_climb),
         {"mesh crossings and gradients", gradient_fault},
     };
-    std::ranges::move(network_checks(), std::back_inserter(checks));
+    for (const auto family : {network_checks, site_checks, sparse_checks})
+        std::ranges::move(family(), std::back_inserter(checks));
     return checks;
 }
 

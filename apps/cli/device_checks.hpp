@@ -20,4 +20,8 @@ std::vector<DeviceCheck> device_checks();
 /// The part of them that is about point networks.
 std::vector<DeviceCheck> network_checks();
 
+/// Those about sites, rule books and voxels, and those about the networks on them.
+std::vector<DeviceCheck> site_checks();
+std::vector<DeviceCheck> sparse_checks();
+
 }  // namespace cli

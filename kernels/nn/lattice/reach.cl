@@ -24,15 +24,16 @@ __kernel void reach_outputs(__global const int4* sites, __global const uint* clo
     if ((dilation.x | dilation.y | dilation.z | dilation.w) == 1) {
         // One loop for all lines, since each loop ends in a branch that is hard to predict.
         const int4 counts = max(last - first + 1, (int4)0);
-        int4 output = first;
-        for (int lines = counts.x * counts.y * counts.z; lines > 0; --lines) {
+        for (int lines = counts.x * counts.y * counts.z, x = first.x, y = first.y, z = first.z; lines > 0; --lines) {
+            int4 output = (int4)(x, y, z, first.w);
             const int4 offset = shifted - output * stride;
             const int excess = offset.x + offset.y + offset.z + offset.w - (span.w - 1);
-            int4 start = output;
-            if (filter_corner) start.w += (max(excess, 0) + stride.w - 1) / stride.w;
-            collect_run(&collector, cloud, start, last.w);
-            const int ends_z = output.z == last.z, ends_y = ends_z & (output.y == last.y);
-            output += (int4)(ends_y, ends_z - ends_y * counts.y, 1 - ends_z * counts.z, 0);
+            if (filter_corner) output.w += (max(excess, 0) + stride.w - 1) / stride.w;
+            collect_run(&collector, cloud, output, last.w);
+            const int ends_z = z == last.z, ends_y = ends_z & (y == last.y);
+            x += ends_y;
+            y += ends_z - ends_y * counts.y;
+            z += 1 - ends_z * counts.z;
         }
     } else {
         int4 output;
