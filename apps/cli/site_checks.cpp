@@ -31,9 +31,11 @@ std::string rules_fault(const Context& context, int distance) {
     }
     const Sites sites = Sites::join(clouds);
     const RuleBook book(sites, Filter{.stride = {2}, .padding = {1}});
-    const grids::Rules expected = grids::rules(listed(sites), {{3, 3, 3}, {2, 2, 2}, {1, 1, 1}, {1, 1, 1}}, {});
+    const grids::Rules expected =
+        grids::rules(listed(sites), {{3, 3, 3}, {2, 2, 2}, {1, 1, 1}, {1, 1, 1}}, {});
     if (listed(book.output()) != expected.outputs) return "wrong output sites";
-    if (book.rows().download<std::int32_t>() != expected.rows || book.pairs() != expected.pairs) return "wrong pairs";
+    if (book.rows().download<std::int32_t>() != expected.rows || book.pairs() != expected.pairs)
+        return "wrong pairs";
     return book.inverse().rows().download<std::int32_t>() == expected.inverse_rows ? "" : "wrong inverse";
 }
 
@@ -59,7 +61,8 @@ std::string mesh_fault(const Context& context) {
     const Vector3 origin{0.11, 0.07, 0.03};
     std::set<grids::Site> expected;
     for (const auto& [a, b, c] : ball.triangles)
-        add_touched(expected, grids::Placement{{}, 0.4, origin}, {ball.vertices[a], ball.vertices[b], ball.vertices[c]}, 0, 0);
+        add_touched(expected, grids::Placement{{}, 0.4, origin},
+                    {ball.vertices[a], ball.vertices[b], ball.vertices[c]}, 0, 0);
     const std::vector<Mesh> meshes{{ball.vertices, ball.triangles}};
     const Voxels voxels = voxelize(context, meshes, {{}, 0.4, origin});
     return std::ranges::equal(listed(voxels.sites), expected) ? "" : "wrong sites";
