@@ -5,7 +5,10 @@
 #include <numeric>
 #include <random>
 
+#include <pointcl/io.hpp>
+
 #include "nn/lattice_trial.hpp"
+#include "support/files.hpp"
 
 namespace pointcl::test::lattice {
 namespace {
@@ -116,6 +119,26 @@ TEST_CASE("gradients hold where a batch norm has one site or none") {
 TEST_CASE("gradients hold on a batch of many blocks") {
     check_on_both_layouts(Trial(tangle(false), std::vector<std::size_t>(25, 50)));
     check_on_both_layouts(Trial(paper(2, false, {5, 7}, true), std::vector<std::size_t>(300, 3)));
+}
+
+TEST_CASE("outputs and gradients hold on a real scan, whose flat parts tie in pooling" *
+          doctest::skip(no_real_data())) {
+    const Cloud scan = io::read(real_data() / "scans/kitti_00_000000.bin");
+    const Points points(shared_context(), scan.points());
+    for (const LatticeNetwork& design : {paper(3, true, {4, 5, 3}, true), padded_unet(9)}) {
+        Trial trial(design, {0, 0, 0});
+        Placement placement{trial.model.info().sparse->grid, 0.5, {0, 4, -2}};
+        for (reference::LatticeCloud& cloud : trial.clouds) {
+            const auto found = voxelize(points, placement).sites.coordinates().download<std::int32_t>();
+            for (auto site = found.begin(); site != found.end(); site += 3)
+                cloud.sites.emplace_back(site, site + 3);
+            REQUIRE(cloud.sites.size() > 30);
+            cloud.features.assign(cloud.sites.size() * design.input_channels, 1);
+            placement.origin[0] += 5;
+        }
+        CHECK(error_of(trial.run(shared_context()), trial.expected()) < 2e-5);
+        check_on_both_layouts(trial);
+    }
 }
 
 TEST_CASE("a batch norm's statistics survive a mean far above the deviation") {

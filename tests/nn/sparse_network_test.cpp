@@ -29,9 +29,9 @@ TEST_CASE("every kind of sparse network gives the dense reference's output") {
 
 TEST_CASE("fractional pooling takes one of its patterns, by the seed") {
     for (const std::size_t dimensions : {2, 3}) {
-        std::vector<std::vector<double>> expected;
-        for (unsigned pattern = 0; pattern < 1U << dimensions; ++pattern)
-            expected.push_back(Trial(fractional(dimensions, pattern)).expected());
+        std::vector<std::vector<double>> expected(std::size_t{1} << dimensions);
+        for (unsigned pattern = 0; pattern < expected.size(); ++pattern)
+            expected[pattern] = Trial(fractional(dimensions, pattern)).expected();
         const Trial trial(fractional(dimensions, 0));
         std::set<std::ptrdiff_t> seen;
         for (std::uint64_t seed = 0; seed < 12; ++seed) {

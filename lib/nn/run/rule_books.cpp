@@ -20,18 +20,6 @@ std::uint64_t mix(std::uint64_t seed, std::size_t book) {
     return bits ^ (bits >> 31);
 }
 
-/// The paper's filters must end on the grid's last site, or its far side would go unseen.
-void require_whole_strides(const SiteGrid& grid, const Filter& filter) {
-    for (std::size_t axis = 0; axis < grid.size.size(); ++axis) {
-        const auto along = [&](const PerAxis& values) { return values[axis % values.size()]; };
-        const int span = (along(filter.size) - 1) * along(filter.dilation) + 1;
-        if (grid.size[axis] < span || (grid.size[axis] - span) % along(filter.stride) != 0) {
-            fail(ErrorCode::invalid_argument, "a grid of size {} does not fit a filter of {} with stride {}",
-                 grid.size, span, along(filter.stride));
-        }
-    }
-}
-
 void require_one_site(const Sites& sites) {
     const PerAxis& size = sites.grid().size;
     if (std::ranges::any_of(size, [](int length) { return length != 1; }))
@@ -73,7 +61,7 @@ void RuleBooks::add_book(const SparseGraph& graph, std::uint64_t seed) {
     const SparseGraph::Rules& rules = graph.rules[books_.size()];
     const Sites& input = sets_[rules.sites];
     if (const auto* filter = std::get_if<Filter>(&rules.filter)) {
-        if (graph.has_ground) require_whole_strides(input.grid(), *filter);
+        if (graph.has_ground) require_exact_cover(input.grid(), *filter);
         books_.emplace_back(input, *filter);
     } else {
         const PerAxis& size = std::get<FractionalFilter>(rules.filter).output_size;

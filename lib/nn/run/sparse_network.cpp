@@ -34,8 +34,12 @@ void fold(const SparseGraph::Layer& norm, SparseGraph::Layer& convolution) {
         const double centred = static_cast<double>(convolution.bias[channel]) - norm.mean[channel];
         convolution.bias[channel] = static_cast<float>(centred * scales[channel] + norm.bias[channel]);
     }
-    for (std::size_t i = 0; i < convolution.weights.size(); ++i)
-        convolution.weights[i] = static_cast<float>(convolution.weights[i] * scales[i % norm.channels]);
+    for (auto weight = convolution.weights.begin(); weight != convolution.weights.end();) {
+        for (const double scale : scales) {
+            *weight = static_cast<float>(*weight * scale);
+            ++weight;
+        }
+    }
 }
 
 StepWeights upload_weights(Runtime& runtime, const Plan& plan, const Step& step) {
