@@ -15,6 +15,7 @@ namespace {
 
 using namespace pointcl;
 
+/// Relative for values over 1: Smart-Tree's reach 155, where one step of a float32 is 1.5e-5.
 constexpr double tolerance = 1e-4;
 
 struct Contest {
@@ -35,13 +36,13 @@ Difference compare(const std::vector<float>& ours, const std::vector<float>& the
     const std::size_t width = ours.size() / rows;
     Difference difference;
     for (std::size_t row = 0; row < rows; ++row) {
-        double most = 0;
+        bool is_right = true;
         for (std::size_t i = row * width; i < (row + 1) * width; ++i) {
             const double gap = std::abs(ours[i] - theirs[i]);
-            most = std::max(most, std::isnan(gap) ? INFINITY : gap);
+            difference.largest = std::max(difference.largest, gap);
+            is_right &= gap <= tolerance * std::max(1.0F, std::abs(theirs[i]));
         }
-        difference.largest = std::max(difference.largest, most);
-        difference.wrong_rows += most > tolerance;
+        difference.wrong_rows += !is_right;
     }
     return difference;
 }
@@ -56,6 +57,34 @@ Peer start_spconv(const Bench& bench, const Contest& contest, const Scratch& scr
     for (const int side : contest.cloud.extent())
         command.push_back(std::to_string(side + (contest.is_bounded ? 0 : margin)));
     return Peer(command);
+}
+
+void race_spconv(const Bench& bench, const Contest& contest, const std::string& name, const Trial& ours,
+                 const std::vector<float>& output) {
+    const Scratch scratch;
+    Peer peer = start_spconv(bench, contest, scratch);
+    const auto output_of = [&](const std::string& request) {
+        peer.time(request);
+        return read_values<float>(scratch / "output");
+    };
+    const std::size_t rows = contest.cloud.size();
+    const std::vector<float> alone = output_of("alone");
+    const Difference difference = compare(output, alone, rows);
+    if (difference.wrong_rows > 0)
+        require_no_fault(fmt::format("{}: {} rows differ from spconv's, by up to {}", name,
+                                     difference.wrong_rows, difference.largest));
+    const double spoilt = compare(output_of("save"), alone, rows).wrong_rows;
+
+    const std::vector<double> times = bench.race_trials({ours, [&] { return peer.time("run"); }});
+    bench.report({name, times[0], "spconv", times[1]});
+    bench.report({.name = "  rows that spconv's threads get wrong",
+                  .ours = 100 * spoilt / static_cast<double>(rows),
+                  .unit = "%"});
+    bench.report({.name = "  most off spconv's on one thread", .ours = difference.largest, .unit = ""});
+    if (contest.peer_network != "smart_tree") return;
+    const std::vector<float> exact = output_of("double");
+    bench.report({"  most off spconv's in float64", compare(output, exact, rows).largest, "spconv",
+                  compare(alone, exact, rows).largest, ""});
 }
 
 void race(const Bench& bench, const Contest& contest, bool with_peer) {
@@ -74,22 +103,7 @@ void race(const Bench& bench, const Contest& contest, bool with_peer) {
     const std::string name = fmt::format("{}, {} sites", contest.name, cloud.size());
 
     if (with_peer) {
-        const Scratch scratch;
-        Peer peer = start_spconv(bench, contest, scratch);
-        const auto difference_after = [&](const std::string& request) {
-            peer.time(request);
-            return compare(output, read_values<float>(scratch / "output"), cloud.size());
-        };
-        const double largest = difference_after("alone").largest;
-        if (largest > tolerance)
-            require_no_fault(fmt::format("{}: it differs from spconv by {}", name, largest));
-        const double wrong_rows = difference_after("save").wrong_rows;
-        const std::vector<double> times = bench.race_trials({ours.trial(), [&] { return peer.time("run"); }});
-        bench.report({name, times[0], "spconv", times[1]});
-        bench.report({.name = "  largest difference from one thread's spconv", .ours = largest, .unit = ""});
-        bench.report({.name = "  rows that spconv's threads get wrong",
-                      .ours = 100 * wrong_rows / static_cast<double>(cloud.size()),
-                      .unit = "%"});
+        race_spconv(bench, contest, name, ours.trial(), output);
     } else {
         bench.report({name, bench.race_trials({ours.trial()})[0]});
     }

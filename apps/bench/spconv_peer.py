@@ -2,12 +2,16 @@
 
 Usage: spconv_peer.py smart_tree|unet MODEL FOLDER THREADS SIZE SIZE SIZE
 
-FOLDER holds `sites`, int32 [N, 3] in a grid of that size, and `features`, float32 [N, C]. Each line of standard
-input starts a pass, rule books included, and is answered with its seconds. The line "save" also writes the
-result to `output`. So does "alone", on one thread: the threads of spconv 2.3.8's scatter share their row
-pointers, and some rows come out wrong.
+FOLDER holds `sites`, int32 [N, 3] in a grid of that size, and `features`, float32 [N, C]. Each line of
+standard input starts a pass, rule books included, and is answered with its seconds. All but "run" write the
+result to `output`.
+
+  run, save  on all threads. Those of spconv 2.3.8's scatter share their row pointers, so some rows are wrong.
+  alone      on one thread
+  double     on one thread, in float64
 """
 
+import functools
 import json
 import logging
 import sys
@@ -44,7 +48,9 @@ def pointwise(inputs: int, outputs: int) -> nn.Module:
 
 
 def residual(inputs: int, width: int) -> nn.ModuleDict:
-    first, second = (spconv.SubMConv3d(n, width, 3, bias=False, indice_key=f"at {width}") for n in (inputs, width))
+    first, second = (
+        spconv.SubMConv3d(n, width, 3, bias=False, indice_key=f"at {width}") for n in (inputs, width)
+    )
     result = block(*normed(first), *normed(second)[:2])
     if inputs != width:
         result["identity"] = spconv.SparseSequential(pointwise(inputs, width))
@@ -76,14 +82,14 @@ def run_level(modules: nn.ModuleDict, x: SparseConvTensor) -> SparseConvTensor:
     return run_residual(modules.Tail, joined(x, below))
 
 
-def smart_tree(file: Path) -> Network:
+def smart_tree(file: Path, dtype: torch.dtype) -> Network:
     """spconv's own modules take the checkpoint as it is, so nothing here knows the layout of a weight."""
     heads = {"radius_head": 1, "direction_head": 3, "class_head": 2}
     modules = nn.ModuleDict({"input_conv": block(*normed(pointwise(3, 8))), "UNet": level(8)})
     for name, outputs in heads.items():
         modules[name] = block(*normed(pointwise(8, 8)), *normed(pointwise(8, 4)), pointwise(4, outputs))
     modules.load_state_dict(load_file(file))
-    modules.eval()
+    modules.to(dtype).eval()
 
     def run(x: SparseConvTensor) -> Tensor:
         x = run_level(modules.UNet, modules.input_conv.sequence(x))
@@ -101,14 +107,16 @@ def convolution(layer: dict[str, Any], weight: Tensor) -> nn.Module:
     elif layer["type"] == "inverse":
         module = spconv.SparseInverseConv3d(inputs, outputs, size, bias=False, indice_key=f"to {number + 1}")
     else:
-        module = spconv.SparseConv3d(inputs, outputs, size, layer["stride"], bias=False, indice_key=f"to {number}")
+        module = spconv.SparseConv3d(
+            inputs, outputs, size, layer["stride"], bias=False, indice_key=f"to {number}"
+        )
     module.weight.data = weight.permute(2, 0, 1).reshape(module.weight.shape).contiguous()
     return module.eval()
 
 
-def unet(file: Path) -> Network:
+def unet(file: Path, dtype: torch.dtype) -> Network:
     """At its fastest: each batch norm is folded into the weights before it, and the rest works in place."""
-    tensors = load_file(file)
+    tensors = {name: tensor.to(dtype) for name, tensor in load_file(file).items()}
     layers = json.loads(safe_open(file, "pt").metadata()["pointcl"])["sparse"]["layers"]
     modules, shifts = {}, {}
     for layer, after in zip(layers, layers[1:], strict=False):
@@ -140,24 +148,26 @@ def unet(file: Path) -> Network:
     return run
 
 
-def main(network: Network, folder: Path, threads: int, size: list[int]) -> None:
+def main(name: str, file: Path, folder: Path, threads: int, size: list[int]) -> None:
+    keep_freed_memory()
+    logging.getLogger("torch.fx._symbolic_trace").setLevel(logging.ERROR)  # about a call of spconv's
+    load = functools.cache({"smart_tree": smart_tree, "unet": unet}[name])
     sites = torch.frombuffer(bytearray((folder / "sites").read_bytes()), dtype=torch.int32).view(-1, 3)
-    features = torch.frombuffer(bytearray((folder / "features").read_bytes()), dtype=torch.float32)
+    stored = torch.frombuffer(bytearray((folder / "features").read_bytes()), dtype=torch.float32)
     indices = nn.functional.pad(sites, (1, 0))  # all in cloud 0
     for line in sys.stdin:
         request = line.strip()
-        torch.set_num_threads(1 if request == "alone" else threads)
+        torch.set_num_threads(threads if request in ("run", "save") else 1)
+        features = stored.view(len(sites), -1).to(torch.float64 if request == "double" else torch.float32)
+        network = load(file, features.dtype)
         start = time.perf_counter()
         with torch.inference_mode():
-            result = network(SparseConvTensor(features.view(len(sites), -1), indices, size, 1))
+            result = network(SparseConvTensor(features, indices, size, 1))
         seconds = time.perf_counter() - start
         if request != "run":
-            result.numpy().tofile(folder / "output")
+            result.float().numpy().tofile(folder / "output")
         print(seconds, flush=True)
 
 
 if __name__ == "__main__":
-    keep_freed_memory()
-    logging.getLogger("torch.fx._symbolic_trace").setLevel(logging.ERROR)  # spconv calls a deprecated function
-    load = {"smart_tree": smart_tree, "unet": unet}[sys.argv[1]]
-    main(load(Path(sys.argv[2])), Path(sys.argv[3]), int(sys.argv[4]), [int(side) for side in sys.argv[5:]])
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4]), [*map(int, sys.argv[5:])])
