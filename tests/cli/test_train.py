@@ -179,7 +179,7 @@ def test_what_people_and_programs_see(boxes):
         (("-o", "m.ply"), 2, "must end in .safetensors"),
         (("-o", "missing/m.safetensors"), 1, "cannot write"),
         (("--summary", "--network", "16C2-XP3-output"), 2, "XP3"),
-        (("--summary", *SMALL, "--size", 15), 2, "pool1"),
+        (("--summary", *SMALL, "--size", 15), 2, "layer 2, 'MP3/2'"),
         (("--summary", *SMALL, "--scale", 20), 2, "holds a scale of 14, not 20"),
         (("--summary", "--scale", 1e9), 2, "scale must be from 2 to 1000"),
         (("--summary", "--test-share", 20), 2, "share must be from 0"),

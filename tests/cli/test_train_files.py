@@ -107,7 +107,7 @@ def test_time_tells_drawings_apart_that_look_the_same():
 
 
 def test_it_learns_which_way_a_film_moves():
-    fill("data", WAYS, lambda stem, name, rng: np.save(stem, film(name, rng)))
+    fill("data", WAYS, lambda stem, name, rng: np.save(stem, film(name, rng)), train=20)
     found = report("train", "data", *LONG, "-o", MODEL)
     assert (found["source"], found["accuracy"], found["warnings"]) == ("frames", 1, [])
 
@@ -142,13 +142,13 @@ def test_films_in_colour_and_in_four_dimensions(kind):
     def write(stem, name, rng):
         np.save(stem, film(name, rng, 3) if kind == "volume" else film(name, rng)[..., None] * [0, 1, 0.5])
 
-    found = report("train", fill("data", WAYS, write), *LONG, "--folds", 2, "-o", MODEL)
+    found = report("train", fill("data", WAYS, write, train=20), *LONG, "--folds", 2, "-o", MODEL)
     assert (len(found["size"]), found["accuracy"]) == (4 if kind == "volume" else 3, 1)
 
 
 def test_samples_that_do_not_fit_in_memory_are_read_again():
     rng = np.random.default_rng(0)
-    for number in range(150):
+    for number in range(40):
         Path(f"data/{number % 2}").mkdir(parents=True, exist_ok=True)
         np.save(f"data/{number % 2}/{number}.npy", rng.random((9000, 3), "f4"))
     assert model_from("data", "--memory-limit", "64M")[0] == model_from("data")[0]

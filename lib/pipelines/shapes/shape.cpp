@@ -72,15 +72,16 @@ Vector3 ball_centre(const std::vector<Vector3>& points) {
     Box box = no_box;
     for (const Vector3& point : points) grow(box, point);
     Vector3 centre = 0.5 * (box.min + box.max);
-    constexpr int first_step = 8, last_step = 64;
+    std::vector<double> squares(points.size());
+    constexpr int first_step = 8, last_step = 40;
     for (int step = first_step; step <= last_step; ++step) {
-        // Points that are equally far but for rounding, such as a box's corners, must not take turns by
-        // chance.
-        const auto square = [&](const Vector3& point) { return dot(point - centre, point - centre); };
-        const double least = square(std::ranges::max(points, {}, square)) * (1 - 1e-4);
+        double most = 0;
+        for (std::size_t i = 0; i < points.size(); ++i)
+            most = std::max(most, squares[i] = dot(points[i] - centre, points[i] - centre));
+        // Rounding must not choose among points that are equally far, such as a box's corners.
         Box farthest = no_box;
-        for (const Vector3& point : points) {
-            if (square(point) >= least) grow(farthest, point);
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            if (squares[i] >= most * (1 - 1e-4)) grow(farthest, points[i]);
         }
         centre = centre + 1.0 / step * (0.5 * (farthest.min + farthest.max) - centre);
     }
