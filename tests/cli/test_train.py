@@ -156,11 +156,11 @@ def test_the_summary_counts_the_papers_operations(boxes, lattice, taps):
     assert list(Path().iterdir()) == []
 
 
-def test_the_default_network_grows_with_the_scale(boxes):
-    for options in [(), ("--scale", 60), ("--lattice", "tetrahedral", "--scale", 30)]:
-        found = report("train", boxes, "--summary", *options)
-        room = found["size"][0] / (6**0.5 if found["lattice"] == "tetrahedral" else 1)
-        assert found["scale"] < room < 5 * found["scale"]
+@pytest.mark.parametrize(("scale", "poolings"), [(20, 4), (40, 5), (80, 6)])
+def test_the_default_network_is_the_papers(boxes, scale, poolings):
+    expected = "-MP3/2-".join(f"{32 * level}C2" for level in range(1, poolings + 2)) + "-output"
+    found = report("train", boxes, "--summary", "--scale", scale, "--lattice", "tetrahedral")
+    assert found["network"] == expected
 
 
 def test_what_people_and_programs_see(boxes):
@@ -214,7 +214,6 @@ def test_inputs_that_are_no_classes():
 @needs_data
 def test_the_papers_network_on_real_meshes():
     """The paper counts 36 and 9 million operations for these two, on other meshes."""
-    paper = ("--network", "32C2-MP3/2-64C2-MP3/2-96C2-MP3/2-128C2-MP3/2-160C2-output", "--scale", 20)
     for lattice, operations in [("cubic", 36e6), ("tetrahedral", 9e6)]:
-        found = report("train", DATA / "labelled/shrec_16", "--summary", *paper, "--lattice", lattice)
+        found = report("train", DATA / "labelled/shrec_16", "--summary", "--lattice", lattice)
         assert found["samples"] == 480 and 0.5 < found["operations"] / operations < 2

@@ -81,21 +81,18 @@ SparseInput input_for(const SampleKind& kind, const ClassifierOptions& options) 
     return input;
 }
 
-/// The paper's family, with as many levels as the input needs.
+/// The paper's family. As there, the grid is about three times as wide as a shape, whose surroundings the
+/// layers then see too.
 std::string usual_notation(SparseInput input, std::size_t film_extent) {
     constexpr int most_levels = 12, width = 32;
-    constexpr double margin = 1.2;
+    const bool has_size = !input.grid.size.empty();
+    const double wanted = has_size ? std::ranges::max(input.grid.size)
+                                   : std::max(2.5 * input.scale, static_cast<double>(film_extent));
     std::string notation = fmt::format("{}C2", width);
-    int size = 2;
-    for (int level = 2; level <= most_levels; ++level) {
+    for (int level = 2, size = 6; level <= most_levels; ++level, size = 2 * size + 2) {
         notation += fmt::format("-MP3/2-{}C2", level * width);
-        size = 2 * size + 2;
-        const bool is_given = !input.grid.size.empty();
-        SparseInput own = input;
-        own.grid.size = {size};
-        if (is_given ? size >= std::ranges::max(input.grid.size)
-                     : room_in(own) >= std::max(margin * input.scale, static_cast<double>(film_extent)))
-            break;
+        input.grid.size = {size};
+        if (size >= wanted && (has_size || room_in(input) >= input.scale)) break;
     }
     return notation + "-output";
 }
