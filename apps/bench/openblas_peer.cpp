@@ -1,6 +1,7 @@
 #include "openblas_peer.hpp"
 
 #include <dlfcn.h>
+#include <strings.h>
 
 #include <cstdlib>
 #include <stdexcept>
@@ -16,7 +17,12 @@ void ask_for_widest_kernels() {
     const char* core = __builtin_cpu_supports("avx512vl") ? "SkylakeX"
                        : __builtin_cpu_supports("avx2")   ? "Haswell"
                                                           : nullptr;
-    if (core) setenv("OPENBLAS_CORETYPE", core, 0);
+    if (!core) return;
+    const char* chosen = std::getenv("OPENBLAS_CORETYPE");
+    if (chosen && strcasecmp(chosen, core) != 0)
+        fmt::print(stderr, "OPENBLAS_CORETYPE={} may slow OpenBLAS; unset it to get the kernels for {}.\n",
+                   chosen, core);
+    setenv("OPENBLAS_CORETYPE", core, 0);
 #endif
 }
 
