@@ -63,6 +63,14 @@ def test_what_is_held_out():
     assert "the class 'die' has no file to learn from" in refusal("train", "split", "--summary")
 
 
+@pytest.mark.parametrize("layout", ["{name}", "{name}/{split}", "{split}/{name}"])
+def test_a_class_may_be_that_of_trains(layout):
+    fill("data", ["car", "train"], lambda stem, _, rng: write_box(stem, "rod", rng), 4, 1, layout)
+    found = model_from("data/")[1]
+    assert found["samples"] == 8
+    assert [(each["name"], each["tested"]) for each in found["classes"]] == [("car", 1), ("train", 1)]
+
+
 def test_meshes_and_clouds_mix_on_the_tetrahedral_lattice():
     def write_any(stem, name, rng):
         corners, suffix = box(name, rng), [".off", ".npy", ".xyz", ".stl", ".ply"][int(stem.name[-1]) % 5]

@@ -56,8 +56,14 @@ std::vector<FoundFile> files_to_read(Run& run, const TrainOptions& options) {
         std::vector<FoundFile> files;
         for (const Path& root : roots) {
             const std::size_t before = files.size();
-            std::ranges::copy_if(find_samples(root, run.job.read.format), std::back_inserter(files),
-                                 [](const FoundFile& file) { return !file.class_name.empty(); });
+            for (const FoundFile& file : find_samples(root, run.job.read.format)) {
+                if (!file.class_name.empty()) {
+                    files.push_back(file);
+                } else if (file.split != Split::unnamed) {
+                    run.monitor.warn()(file.path.parent_path().string() +
+                                       ": files outside a class's folder are not used");
+                }
+            }
             if (files.size() == before)
                 fail(ErrorCode::invalid_data, "{}: it holds no folder of a class", root.string());
         }

@@ -99,11 +99,31 @@ private:
     std::vector<Path> above_;
 };
 
+/// The folder "train" of a root that has no test folders, if it is one class among others: that of trains.
+std::optional<Path> class_of_trains(const Path& root, const std::vector<FoundFile>& files) {
+    std::optional<Path> folder;
+    std::size_t inside = 0, beside = 0;
+    for (const FoundFile& file : files) {
+        const Path top = *file.path.lexically_relative(root).begin();
+        const Split split = split_named(top.string());
+        if (!is_for_training(split)) return {};
+        if (split == Split::train) folder = root / top;
+        if (split == Split::train || !file.class_name.empty()) ++(split == Split::train ? inside : beside);
+    }
+    return 2 * beside >= inside ? folder : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<FoundFile> find_samples(const Path& root, const std::string& format) {
     Search search(!format.empty());
     search.descend({root});
+    if (const std::optional<Path> trains = class_of_trains(root, search.found)) {
+        std::erase_if(search.found, [&](const FoundFile& file) {
+            return *file.path.lexically_relative(root).begin() == trains->filename();
+        });
+        search.descend({*trains, trains->filename().string()});
+    }
     return std::move(search.found);
 }
 
