@@ -48,54 +48,76 @@ INLINE uint advance_to_key(__global const Key* keys, uint cursor, uint count, Ke
     return cursor;
 }
 
-// Fills one line of the rows of the outputs from `begin` to `end`, and returns its pairs.
-INLINE uint merge_line(__global const Key* keys, __global const uint* input_order, uint input_count,
-                       __global const Key* starts, __global const uint* output_order, uint begin, uint end,
-                       Key offset, uint line_length, uint taps, __global int* line) {
-    uint cursor = find_key(keys, 0, input_count, starts[begin] + offset), pairs = 0;
+// Taps that read adjacent sites.
+typedef struct {
+    Key offset;  // of its first site, from the window's start
+    uint first_tap;
+    uint length;
+    uint cursor;  // in the inputs' keys
+} Line;
+
+// As in rule_table.cpp. Each step of a merge waits for the one before, so a CPU needs several side by side.
+#define MOST_LINES (LANES == 1 ? 1 : 16)
+
+// Fills those lines in the rows of the outputs from `begin` to `end`, and returns their pairs. `length` is that of
+// all lines, or 0.
+INLINE uint merge_lines(__global const Key* keys, __global const uint* input_order, uint input_count,
+                        __global const Key* starts, __global const uint* output_order, uint begin, uint end,
+                        Line* lines, uint line_count, uint length, uint taps, __global int* rows) {
+    uint pairs = 0;
     for (uint o = begin; o < end; ++o) {
-        const Key key = starts[o] + offset;
-        uint place = cursor = advance_to_key(keys, cursor, input_count, key);
-        __global int* row = line + (output_order ? output_order[o] : o) * taps;
-        for (uint t = 0; t < line_length; ++t) {
-            const uint is_active = is_same(keys[place], key_after(key, t));
-            row[t] = (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
-            place += is_active;
+        const Key start = starts[o];
+        __global int* row = rows + (output_order ? output_order[o] : o) * taps;
+        for (uint l = 0; l < line_count; ++l) {
+            const Key key = start + lines[l].offset;
+            const uint first = lines[l].cursor = advance_to_key(keys, lines[l].cursor, input_count, key);
+            __global int* entries = row + lines[l].first_tap;
+            uint place = first;
+            UNROLL for (uint t = 0; t < (length ? length : lines[l].length); ++t) {
+                const uint is_active = is_same(keys[place], key_after(key, t));
+                entries[t] = (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
+                place += is_active;
+            }
+            pairs += place - first;
         }
-        pairs += place - cursor;
     }
     return pairs;
 }
 
-// A line is `line_length` taps that read adjacent sites, and a filter has `lines` of them along each axis. A
-// work-item takes one line of a run of outputs. What that reads ascends, so it merges and seldom searches.
-// An order is the row of each sorted site, or null if the rows ascend.
+// The cube around a filter has `shape` lines along each axis, of `length` taps each. A work-item takes a bundle of
+// lines for a run of outputs. What a line reads ascends with them, so it merges and seldom searches. An order is the
+// row of each sorted site, or null if the rows ascend.
 __kernel void match_taps(__global const Key* keys, __global const uint* input_order, uint input_count,
                          __global const Key* starts, __global const uint* output_order, uint output_count,
-                         uint run_length, uint4 lines, uint line_length, uint4 dilation, uint filter_corner,
-                         uint taps, int4 bits, __global int* rows, __global uint* pairs) {
-    const uint item = get_global_id(0), line_count = lines.x * lines.y * lines.z * lines.w;
-    const uint line = item % line_count, begin = item / line_count * run_length;
+                         uint run_length, uint4 shape, uint length, uint4 dilation, uint filter_corner, uint taps,
+                         int4 bits, __global int* rows, __global uint* pairs) {
+    const uint4 steps = (uint4)(shape.y * shape.z * shape.w, shape.z * shape.w, shape.w, 1);
+    const uint item = get_global_id(0), all_lines = shape.x * steps.x;
+    const uint bundles = (all_lines + MOST_LINES - 1) / MOST_LINES, begin = item / bundles * run_length;
     if (begin >= output_count) return;
     const uint end = min(output_count, begin + run_length);
-    const uint4 tap = (uint4)line / (uint4)(lines.y * lines.z * lines.w, lines.z * lines.w, lines.w, 1) % lines;
-    if (filter_corner) {
+
+    Line lines[MOST_LINES];
+    uint count = 0;
+    for (uint l = item % bundles * MOST_LINES, last = min(all_lines, l + MOST_LINES); l < last; ++l) {
+        const uint4 tap = (uint4)l / steps % shape;
         const uint sum = tap.x + tap.y + tap.z + tap.w;
-        if (sum >= filter_corner) return;
-        line_length = min(line_length, filter_corner - sum);
+        if (filter_corner && sum >= filter_corner) continue;
+        const Key offset = key_of_offset(0, tap * dilation, bits);
+        lines[count].offset = offset;
+        lines[count].first_tap = filter_corner ? taps_before(tap, filter_corner) : l * length;
+        lines[count].length = filter_corner ? min(length, filter_corner - sum) : length;
+        lines[count++].cursor = find_key(keys, 0, input_count, starts[begin] + offset);
     }
-    rows += filter_corner ? taps_before(tap, filter_corner) : line * line_length;
-    const Key offset = key_of_offset(0, tap * dilation, bits);
-    // The usual cases, with constants for the compiler.
-    const bool is_sorted = !input_order && !output_order;
+    // The usual cases have constants for the compiler.
+    const bool is_usual = !input_order && !output_order && !filter_corner;
     uint found;
-    if (is_sorted && line_length == 2) {
-        found = merge_line(keys, 0, input_count, starts, 0, begin, end, offset, 2, taps, rows);
-    } else if (is_sorted && line_length == 3) {
-        found = merge_line(keys, 0, input_count, starts, 0, begin, end, offset, 3, taps, rows);
+    if (is_usual && length == 2) {
+        found = merge_lines(keys, 0, input_count, starts, 0, begin, end, lines, count, 2, taps, rows);
+    } else if (is_usual && length == 3) {
+        found = merge_lines(keys, 0, input_count, starts, 0, begin, end, lines, count, 3, taps, rows);
     } else {
-        found = merge_line(keys, input_order, input_count, starts, output_order, begin, end, offset, line_length, taps,
-                           rows);
+        found = merge_lines(keys, input_order, input_count, starts, output_order, begin, end, lines, count, 0, taps, rows);
     }
     if (found) atomic_add(pairs + get_group_id(0) % PAIR_COUNTERS, found);
 }

@@ -9,7 +9,7 @@ namespace pointcl::nn {
 namespace {
 
 /// As in rules.cl.
-constexpr std::size_t end_keys = 32, pair_counters = 32;
+constexpr std::size_t end_keys = 32, pair_counters = 32, most_lines = 16;
 /// The most entries that a work-item of invert.cl reads.
 constexpr std::size_t entries_per_item = 32;
 
@@ -70,11 +70,14 @@ MatchedTaps match_taps(Runtime& runtime, const SiteTable& input, const SiteTable
     Int4 lines = window.size;
     const std::int32_t line_length = window.dilation[3] == 1 ? std::exchange(lines[3], 1) : 1;
     const std::size_t line_count = std::reduce(lines.begin(), lines.end(), 1, std::multiplies{});
-    // A CPU merges long runs, whose rows stay in its cache. A GPU searches for each output.
+    // A CPU merges runs of outputs. A GPU searches for each output.
     const Tuning& tuning = runtime.tuning();
-    const std::size_t run_length = tuning.lanes == 1 ? 1 : divide_up(2 * tuning.run_length, window.taps);
+    const std::size_t run_length =
+        tuning.lanes == 1 ? 1
+                          : divide_up(2 * tuning.run_length, std::min(line_count, most_lines) * line_length);
+    const std::size_t bundles = tuning.lanes == 1 ? line_count : divide_up(line_count, most_lines);
     runtime.launch(runtime.kernel(program, "match_taps", tuning.search_group),
-                   divide_up(outputs, run_length) * line_count,
+                   divide_up(outputs, run_length) * bundles,
                    {keys, input.order, inputs, starts, output.order, outputs, run_length, lines, line_length,
                     window.dilation, window.corner, window.taps, layout.bits, table.rows, pairs});
     return {table, pairs};
