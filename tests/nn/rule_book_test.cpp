@@ -213,6 +213,14 @@ TEST_CASE("a filter that does not suit its grid is an error") {
                 ErrorCode::invalid_argument, {"with a size"});
 }
 
+TEST_CASE("a rule book of 2^31 entries is refused before it is built") {
+    std::vector<Site> line(1 << 19);
+    for (std::int64_t row = 0; row < std::ssize(line); ++row) line[row][3] = row;
+    const Sites sites = upload_sites(shared_context(), line);
+    check_error([&] { RuleBook(sites, Filter{.size = {16}}); }, ErrorCode::unsupported,
+                {"524288 sites times 4096 taps"});
+}
+
 TEST_CASE("the rule books of a real scan match the reference" * doctest::skip(no_real_data())) {
     const reference::Cloud scan = real_scan("kitti_00_000000.bin");
     const Sites sites =

@@ -1,4 +1,5 @@
-// Sites in a small box need no sort: a bit for each key gives each one once, and ascending. A block is 8 words.
+// Sites in a small box need no sort: a bit for each key gives each one once, and ascending. A block is 8
+// words.
 
 #include "nn/lattice/keys.cl"
 
@@ -22,8 +23,8 @@ __kernel void find_marked_clouds(__global const uint* marks, __global const uint
 }
 
 // The last block is empty, and takes no work-item.
-__kernel void list_marks(__global const uint* marks, uint blocks, __global const uint* places, int4 low, int4 bits,
-                         __global int4* sites, __global uint* clouds) {
+__kernel void list_marks(__global const uint* marks, uint blocks, __global const uint* places, int4 low,
+                         int4 bits, __global int4* sites, __global uint* clouds) {
     const uint block = get_global_id(0);
     if (block + 1 >= blocks) return;
     const uint end = places[block + 1];

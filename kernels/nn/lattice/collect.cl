@@ -1,5 +1,5 @@
-// For kernels that name sites, in any order and with repeats. The host runs one either once, to mark a bitmap, or
-// twice: to count each work-item's sites, and then to list their keys. See collect.hpp.
+// For kernels that name sites, in any order and with repeats. The host runs one either once, to mark a
+// bitmap, or twice: to count each work-item's sites, and then to list their keys. See collect.hpp.
 
 #include "nn/lattice/keys.cl"
 
@@ -12,9 +12,11 @@ typedef struct {
     uint place;
 } Collector;
 
-#define COLLECTOR_PARAMETERS \
-    int4 low, int4 high, int4 bits, int corner, __global uint *marks, __global uint *places, __global Key *keys
-#define NEW_COLLECTOR {low, high, bits, corner, marks, places, keys, keys ? places[get_global_id(0)] : 0}
+#define COLLECTOR_PARAMETERS                                                                 \
+    int4 low, int4 high, int4 bits, int corner, __global uint *marks, __global uint *places, \
+        __global Key *keys
+#define NEW_COLLECTOR \
+    { low, high, bits, corner, marks, places, keys, keys ? places[get_global_id(0)] : 0 }
 
 // Names the sites from `site` to `last` along the last axis. They lie in the box, but need not in the corner.
 INLINE void collect_run(Collector* collector, uint cloud, int4 site, int last) {

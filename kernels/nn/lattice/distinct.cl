@@ -21,7 +21,8 @@ __kernel void gather_words(__global const ulong* keys, __global const uint* orde
     if (i < count) words[i] = keys[2 * (size_t)order[i] + word];
 }
 
-__kernel void gather_keys(__global const Key* keys, __global const uint* order, uint count, __global Key* sorted) {
+__kernel void gather_keys(__global const Key* keys, __global const uint* order, uint count,
+                          __global Key* sorted) {
     const uint i = get_global_id(0);
     if (i < count) sorted[i] = keys[order[i]];
 }
@@ -37,7 +38,8 @@ __kernel void mark_firsts(__global const Key* keys, uint count, __global uint* m
 __kernel void find_clouds(__global const Key* keys, uint count, __global const uint* places, uint cloud_count,
                           int4 bits, __global uint* offsets) {
     const uint cloud = get_global_id(0);
-    if (cloud <= cloud_count) offsets[cloud] = places[find_key(keys, 0, count, key_of_offset(cloud, (uint4)0, bits))];
+    if (cloud <= cloud_count)
+        offsets[cloud] = places[find_key(keys, 0, count, key_of_offset(cloud, (uint4)0, bits))];
 }
 
 __kernel void list_firsts(__global const Key* keys, uint count, __global const uint* places, uint site_count,
@@ -45,5 +47,6 @@ __kernel void list_firsts(__global const Key* keys, uint count, __global const u
     const uint i = get_global_id(0);
     if (i >= count) return;
     const uint place = places[i];
-    if (places[i + 1] != place && place < site_count) unpack_key(keys[i], low, bits, sites + place, clouds + place);
+    if (places[i + 1] != place && place < site_count)
+        unpack_key(keys[i], low, bits, sites + place, clouds + place);
 }

@@ -1,5 +1,6 @@
-// A site is an int4 whose last slots are its coordinates; the others hold 0. Within a box of sites, a key packs
-// the cloud and the site so that keys ascend as sites do. `low` is the box's corner, and `bits` its widths.
+// A site is an int4 whose last slots are its coordinates; the others hold 0. Within a box of sites, a key
+// packs the cloud and the site so that keys ascend as sites do. `low` is the box's corner, and `bits` its
+// widths.
 //
 // WIDE: 1 if a key needs two words. The first two slots and the cloud then take the high one.
 
@@ -46,8 +47,8 @@ INLINE uint is_same(Key a, Key b) {
 
 // Keys add up as their offsets do, as long as the sum stays in the box.
 INLINE Key key_of_offset(uint cloud, uint4 offset, int4 bits) {
-    return join_words(((ulong)cloud << bits.x | offset.x) << bits.y | offset.y, (ulong)offset.z << bits.w | offset.w,
-                      bits);
+    return join_words(((ulong)cloud << bits.x | offset.x) << bits.y | offset.y,
+                      (ulong)offset.z << bits.w | offset.w, bits);
 }
 
 INLINE Key key_of(uint cloud, int4 site, int4 low, int4 bits) {
@@ -71,8 +72,8 @@ INLINE void unpack_key(Key key, int4 low, int4 bits, __global int4* site, __glob
     *cloud = words.y >> (bits.x + bits.y);
 }
 
-// The first place from `begin` up to `end` whose key is not before `key`. A mask, unlike a choice, is never compiled
-// into a branch.
+// The first place from `begin` up to `end` whose key is not before `key`. A mask, unlike a choice, is never
+// compiled into a branch.
 INLINE uint find_key(__global const Key* keys, uint begin, uint end, Key key) {
     for (uint length = end - begin; length > 0; length /= 2)
         begin += (length - length / 2) & -is_before(keys[begin + length / 2], key);

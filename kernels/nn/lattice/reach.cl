@@ -1,5 +1,6 @@
-// The outputs of a rule book. On each axis, the window of output o starts at (o * stride + phase) / divisor. The
-// divisor is 1 unless the filter is fractional. `filter_corner` is the size of a tetrahedral filter, or 0.
+// The outputs of a rule book. On each axis, the window of output o starts at (o * stride + phase) / divisor.
+// The divisor is 1 unless the filter is fractional. `filter_corner` is the size of a tetrahedral filter, or
+// 0.
 
 #include "nn/lattice/collect.cl"
 
@@ -24,7 +25,8 @@ __kernel void reach_outputs(__global const int4* sites, __global const uint* clo
     if ((dilation.x | dilation.y | dilation.z | dilation.w) == 1) {
         // One loop for all lines, since each loop ends in a branch that is hard to predict.
         const int4 counts = max(last - first + 1, (int4)0);
-        for (int lines = counts.x * counts.y * counts.z, x = first.x, y = first.y, z = first.z; lines > 0; --lines) {
+        for (int lines = counts.x * counts.y * counts.z, x = first.x, y = first.y, z = first.z; lines > 0;
+             --lines) {
             int4 output = (int4)(x, y, z, first.w);
             const int4 offset = shifted - output * stride;
             const int excess = offset.x + offset.y + offset.z + offset.w - (span.w - 1);
@@ -40,11 +42,14 @@ __kernel void reach_outputs(__global const int4* sites, __global const uint* clo
 #define FOR_READERS(axis)                                                   \
     for (output.axis = first.axis; output.axis <= last.axis; ++output.axis) \
         if ((shifted.axis - output.axis * stride.axis) % dilation.axis == 0)
-        FOR_READERS(x) FOR_READERS(y) FOR_READERS(z) FOR_READERS(w) {
-            const int4 offset = shifted - output * stride;
-            if (!filter_corner || offset.x + offset.y + offset.z + offset.w < span.w)
-                collect_run(&collector, cloud, output, output.w);
-        }
+        FOR_READERS(x)
+            FOR_READERS(y)
+                FOR_READERS(z)
+                    FOR_READERS(w) {
+                        const int4 offset = shifted - output * stride;
+                        if (!filter_corner || offset.x + offset.y + offset.z + offset.w < span.w)
+                            collect_run(&collector, cloud, output, output.w);
+                    }
     }
     finish_collecting(&collector);
 }

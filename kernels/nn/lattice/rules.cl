@@ -44,7 +44,8 @@ INLINE uint gallop_to_key(__global const Key* keys, uint begin, uint end, Key ke
 INLINE uint advance_to_key(__global const Key* keys, uint cursor, uint count, Key key) {
     __global const Key* near = keys + cursor;
     if (is_before(near[NEAR], key)) return gallop_to_key(keys, cursor, count, key);
-    UNROLL for (uint i = 0; i < NEAR; ++i) cursor += is_before(near[i], key);
+    UNROLL for (uint i = 0; i < NEAR; ++i)
+        cursor += is_before(near[i], key);
     return cursor;
 }
 
@@ -59,8 +60,8 @@ typedef struct {
 // As in rule_table.cpp. Each step of a merge waits for the one before, so a CPU needs several side by side.
 #define MOST_LINES (LANES == 1 ? 1 : 16)
 
-// Fills those lines in the rows of the outputs from `begin` to `end`, and returns their pairs. `length` is that of
-// all lines, or 0.
+// Fills those lines in the rows of the outputs from `begin` to `end`, and returns their pairs. `length` is
+// that of all lines, or 0.
 INLINE uint merge_lines(__global const Key* keys, __global const uint* input_order, uint input_count,
                         __global const Key* starts, __global const uint* output_order, uint begin, uint end,
                         Line* lines, uint line_count, uint length, uint taps, __global int* rows) {
@@ -75,7 +76,8 @@ INLINE uint merge_lines(__global const Key* keys, __global const uint* input_ord
             uint place = first;
             UNROLL for (uint t = 0; t < (length ? length : lines[l].length); ++t) {
                 const uint is_active = is_same(keys[place], key_after(key, t));
-                entries[t] = (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
+                entries[t] =
+                    (input_order ? input_order[min(place, input_count - 1)] : place) | (is_active - 1);
                 place += is_active;
             }
             pairs += place - first;
@@ -84,13 +86,13 @@ INLINE uint merge_lines(__global const Key* keys, __global const uint* input_ord
     return pairs;
 }
 
-// The cube around a filter has `shape` lines along each axis, of `length` taps each. A work-item takes a bundle of
-// lines for a run of outputs. What a line reads ascends with them, so it merges and seldom searches. An order is the
-// row of each sorted site, or null if the rows ascend.
+// The cube around a filter has `shape` lines along each axis, of `length` taps each. A work-item takes a
+// bundle of lines for a run of outputs. What a line reads ascends with them, so it merges and seldom
+// searches. An order is the row of each sorted site, or null if the rows ascend.
 __kernel void match_taps(__global const Key* keys, __global const uint* input_order, uint input_count,
                          __global const Key* starts, __global const uint* output_order, uint output_count,
-                         uint run_length, uint4 shape, uint length, uint4 dilation, uint filter_corner, uint taps,
-                         int4 bits, __global int* rows, __global uint* pairs) {
+                         uint run_length, uint4 shape, uint length, uint4 dilation, uint filter_corner,
+                         uint taps, int4 bits, __global int* rows, __global uint* pairs) {
     const uint4 steps = (uint4)(shape.y * shape.z * shape.w, shape.z * shape.w, shape.w, 1);
     const uint item = get_global_id(0), all_lines = shape.x * steps.x;
     const uint bundles = (all_lines + MOST_LINES - 1) / MOST_LINES, begin = item / bundles * run_length;
@@ -117,7 +119,8 @@ __kernel void match_taps(__global const Key* keys, __global const uint* input_or
     } else if (is_usual && length == 3) {
         found = merge_lines(keys, 0, input_count, starts, 0, begin, end, lines, count, 3, taps, rows);
     } else {
-        found = merge_lines(keys, input_order, input_count, starts, output_order, begin, end, lines, count, 0, taps, rows);
+        found = merge_lines(keys, input_order, input_count, starts, output_order, begin, end, lines, count, 0,
+                            taps, rows);
     }
     if (found) atomic_add(pairs + get_group_id(0) % PAIR_COUNTERS, found);
 }

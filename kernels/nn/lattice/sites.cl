@@ -1,10 +1,11 @@
-// Sites between the caller's coordinates and the site table. `order` is the row of each sorted site, or null if
-// the rows ascend.
+// Sites between the caller's coordinates and the site table. `order` is the row of each sorted site, or null
+// if the rows ascend.
 
 #include "nn/lattice/batch.cl"
 
-__kernel void load_sites(__global const int* coordinates, uint count, uint dimensions, __global const uint* offsets,
-                         uint cloud_count, __global int4* sites, __global uint* clouds) {
+__kernel void load_sites(__global const int* coordinates, uint count, uint dimensions,
+                         __global const uint* offsets, uint cloud_count, __global int4* sites,
+                         __global uint* clouds) {
     const uint row = get_global_id(0);
     if (row >= count) return;
     __global const int* last = coordinates + ((size_t)row + 1) * dimensions - 1;
@@ -25,7 +26,8 @@ __kernel void store_sites(__global const int4* sites, __global const uint* order
 }
 
 INLINE bool site_precedes(int4 a, int4 b) {
-    return (a.x < b.x) | ((a.x == b.x) & ((a.y < b.y) | ((a.y == b.y) & ((a.z < b.z) | ((a.z == b.z) & (a.w < b.w))))));
+    return (a.x < b.x) |
+           ((a.x == b.x) & ((a.y < b.y) | ((a.y == b.y) & ((a.z < b.z) | ((a.z == b.z) & (a.w < b.w))))));
 }
 
 // As in site_table.hpp.
@@ -37,8 +39,8 @@ typedef struct {
 } Extent;
 
 // Each work-item takes a run of rows. Those of the cloud after the last do not count.
-__kernel void measure_sites(__global const int4* sites, __global const uint* clouds, uint count, uint cloud_count,
-                            uint run_length, __global Extent* extents) {
+__kernel void measure_sites(__global const int4* sites, __global const uint* clouds, uint count,
+                            uint cloud_count, uint run_length, __global Extent* extents) {
     const uint run = get_global_id(0);
     if ((ulong)run * run_length >= count) return;
     Extent extent = {(int4)INT_MAX, (int4)INT_MIN, LONG_MIN, 0};
@@ -53,9 +55,9 @@ __kernel void measure_sites(__global const int4* sites, __global const uint* clo
     extents[run] = extent;
 }
 
-__kernel void append_sites(__global const int4* sites, __global const uint* clouds, __global const uint* order,
-                           uint count, uint first_row, uint first_cloud, __global int4* all_sites,
-                           __global uint* all_clouds, __global uint* all_order) {
+__kernel void append_sites(__global const int4* sites, __global const uint* clouds,
+                           __global const uint* order, uint count, uint first_row, uint first_cloud,
+                           __global int4* all_sites, __global uint* all_clouds, __global uint* all_order) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     all_sites[first_row + i] = sites[i];

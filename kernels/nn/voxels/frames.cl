@@ -1,5 +1,5 @@
-// Thresholded differences of a film's frames. A pixel is an int4 like a site, which is the pixel plus `shift`.
-// `pitch` counts the pixels of one step along each axis, and `frame_pixels` those of a frame.
+// Thresholded differences of a film's frames. A pixel is an int4 like a site, which is the pixel plus
+// `shift`. `pitch` counts the pixels of one step along each axis, and `frame_pixels` those of a frame.
 
 #include "nn/lattice/collect.cl"
 
@@ -15,8 +15,8 @@ INLINE float change_of(__global const float* value, size_t frame_values, float t
 }
 
 // A work-item for each site of the collector's box.
-__kernel void find_changes(__global const float* frames, uint4 pitch, uint frame_pixels, uint channels, int4 shift,
-                           float threshold, uint count, COLLECTOR_PARAMETERS) {
+__kernel void find_changes(__global const float* frames, uint4 pitch, uint frame_pixels, uint channels,
+                           int4 shift, float threshold, uint count, COLLECTOR_PARAMETERS) {
     if (get_global_id(0) >= count) return;
     Collector collector = NEW_COLLECTOR;
     const uint4 size = as_uint4(high - low + 1);
@@ -30,11 +30,13 @@ __kernel void find_changes(__global const float* frames, uint4 pitch, uint frame
     finish_collecting(&collector);
 }
 
-__kernel void take_changes(__global const float* frames, uint4 pitch, uint frame_pixels, uint channels, int4 shift,
-                           float threshold, __global const int4* sites, uint count, __global float* features) {
+__kernel void take_changes(__global const float* frames, uint4 pitch, uint frame_pixels, uint channels,
+                           int4 shift, float threshold, __global const int4* sites, uint count,
+                           __global float* features) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     __global const float* pixel = pixel_at(frames, sites[i] - shift, pitch, channels);
     for (uint channel = 0; channel < channels; ++channel)
-        features[(size_t)i * channels + channel] = change_of(pixel + channel, (size_t)frame_pixels * channels, threshold);
+        features[(size_t)i * channels + channel] =
+            change_of(pixel + channel, (size_t)frame_pixels * channels, threshold);
 }

@@ -7,22 +7,24 @@
 #define FAR 0x1p40f
 
 // Adds `offset` times a factor, given as the sum of two floats, to a position of whole voxels and a rest. The
-// product's rounding is put back. The offset counts as the greatest number that could have been rounded to it, so
-// that a point on a voxel's face is in the upper voxel whatever origin it was narrowed from.
+// product's rounding is put back. The offset counts as the greatest number that could have been rounded to
+// it, so that a point on a voxel's face is in the upper voxel whatever origin it was narrowed from.
 INLINE void add_product(float offset, float4 factor, float4 correction, long4* whole, float4* rest) {
     const float4 product = offset * factor;
-    const float4 error = fma((float4)offset, factor, -product) + offset * correction + fabs(product) * 0x1p-24f;
+    const float4 error =
+        fma((float4)offset, factor, -product) + offset * correction + fabs(product) * 0x1p-24f;
     const float4 near = clamp(product, -FAR, FAR), voxels = floor(near);
     *whole += convert_long4(voxels);
     *rest += (near - voxels) + clamp(error, -FAR, FAR);
 }
 
-// The points' origin lies at the whole voxels in `origin_high` and `origin_low`, plus `origin_rest`. A grid's `size`
-// is 0 without bounds. Dropped points go to the cloud after the last.
-__kernel void locate_points(__global const float* points, uint count, __global const uint* offsets, uint cloud_count,
-                            int4 origin_high, uint4 origin_low, float4 origin_rest, float4 per_x, float4 per_x_correction,
-                            float4 per_y, float4 per_y_correction, float4 per_z, float4 per_z_correction, uint4 size,
-                            int corner, __global int4* sites, __global uint* clouds) {
+// The points' origin lies at the whole voxels in `origin_high` and `origin_low`, plus `origin_rest`. A grid's
+// `size` is 0 without bounds. Dropped points go to the cloud after the last.
+__kernel void locate_points(__global const float* points, uint count, __global const uint* offsets,
+                            uint cloud_count, int4 origin_high, uint4 origin_low, float4 origin_rest,
+                            float4 per_x, float4 per_x_correction, float4 per_y, float4 per_y_correction,
+                            float4 per_z, float4 per_z_correction, uint4 size, int corner,
+                            __global int4* sites, __global uint* clouds) {
     const uint row = get_global_id(0);
     if (row >= count) return;
     const float3 point = load_point(points, row);
@@ -40,10 +42,10 @@ __kernel void locate_points(__global const float* points, uint count, __global c
     clouds[row] = is_kept ? cloud_of_row(offsets, cloud_count, row) : cloud_count;
 }
 
-// `order` lists the points by site, and `places` counts the sites that start before each. `starts` gets where each
-// site's points start there, and where the last one's end.
-__kernel void assign_points(__global const uint* order, __global const uint* places, uint count, uint site_count,
-                            __global int* site_of_point, __global uint* starts) {
+// `order` lists the points by site, and `places` counts the sites that start before each. `starts` gets where
+// each site's points start there, and where the last one's end.
+__kernel void assign_points(__global const uint* order, __global const uint* places, uint count,
+                            uint site_count, __global int* site_of_point, __global uint* starts) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const uint site = places[i + 1] - 1;
@@ -58,7 +60,8 @@ __kernel void assign_points(__global const uint* order, __global const uint* pla
 
 // The sum is compensated, since one voxel may hold all of a scan's missing returns.
 __kernel void reduce_features(__global const float* features, uint channels, __global const uint* order,
-                              __global const uint* starts, uint site_count, uint reduction, __global float* reduced) {
+                              __global const uint* starts, uint site_count, uint reduction,
+                              __global float* reduced) {
     const uint site = get_global_id(0) / channels, channel = get_global_id(0) % channels;
     if (site >= site_count) return;
     const uint begin = starts[site], end = reduction == FIRST ? begin + 1 : starts[site + 1];

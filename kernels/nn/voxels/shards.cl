@@ -1,6 +1,6 @@
-// The voxels that small triangles touch, by the separating axes of a triangle and a cube. A line is a triangle
-// with two equal corners. Each axis bounds the cube's centre from both sides, so together they leave one run of
-// each column of voxels.
+// The voxels that small triangles touch, by the separating axes of a triangle and a cube. A line is a
+// triangle with two equal corners. Each axis bounds the cube's centre from both sides, so together they leave
+// one run of each column of voxels.
 
 #include "nn/lattice/collect.cl"
 
@@ -16,7 +16,8 @@ typedef struct {
 // More than half a voxel, by what rounding could lose.
 #define HALF_VOXEL 0.50002f
 
-// A voxel (x, y, z) is kept where z lies from `least` to `most`, both less x * per_x + y * per_y, times `scale`.
+// A voxel (x, y, z) is kept where z lies from `least` to `most`, both less x * per_x + y * per_y, times
+// `scale`.
 typedef struct {
     float per_x, per_y, scale, least, most;
 } Slab;
