@@ -120,4 +120,8 @@ std::size_t MemoryPlan::tile_points(std::size_t tiles_at_once) const {
     return std::min({wanted, (limit_ - fixed_bytes) / 2 / per_point, std::size_t{INT32_MAX / 2}});
 }
 
+std::size_t MemoryPlan::tile_bytes(std::size_t tiles_at_once) const {
+    return (limit_ - std::min(limit_, fixed_bytes + device_share())) / 3 / tiles_at_once;
+}
+
 }  // namespace pointcl::survey

@@ -31,6 +31,8 @@ public:
 
     /// The points in a tile, when that many are held at once. Throws if the limit is too low for tiles.
     [[nodiscard]] std::size_t tile_points(std::size_t tiles_at_once) const;
+    /// For the host's part of a tile of a CellWork, when that many are held at once.
+    [[nodiscard]] std::size_t tile_bytes(std::size_t tiles_at_once) const;
 
 private:
     [[noreturn]] void refuse(std::string_view purpose, std::size_t bytes) const;

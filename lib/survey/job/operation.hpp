@@ -42,6 +42,7 @@ struct Moments {
     void add(const Moments& other);
 };
 
+class CellWork;
 class Run;
 
 /// All that a job needs to know about what it computes.
@@ -64,8 +65,9 @@ struct Operation {
     std::function<std::vector<Array>(const Index&, const Question&)> search;
     /// With Scope::ball: the one column's value for a ball of that many points, its centre included.
     std::function<double(std::int64_t)> of_count;
-    bool zero_is_final = false;  ///< No further point can change a result of 0.
-    bool gives_rows = false;     ///< The first column holds rows of the searched points.
+    CellWork* cell_work = nullptr;  ///< In place of a search. Such an operation always works in tiles.
+    bool zero_is_final = false;     ///< No further point can change a result of 0.
+    bool gives_rows = false;        ///< The first column holds rows of the searched points.
     bool counts_duplicates = false;
 
     /// Turns the columns into what users get, if that differs.
@@ -76,6 +78,8 @@ struct Operation {
     /// Follows the last batch of the whole survey, before any page is written.
     std::function<void(Run&)> conclude;
     Effect effect = Effect::add_fields;
+    /// The last column holds int32 codes. Under the name `classification` they fill the LAS field.
+    bool gives_classes = false;
     /// Empty, or the column that each output gets as a table.
     std::vector<std::size_t> tables;
     bool last_stands_alone = false;  ///< A .npy gets the last column, and not all of them side by side.

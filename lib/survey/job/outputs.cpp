@@ -7,13 +7,15 @@
 #include <pointcl/mesh_file.hpp>
 
 #include "core/fail.hpp"
+#include "io/field_key.hpp"
 #include "io/format.hpp"
 #include "io/lower_case.hpp"
 
 namespace pointcl::survey {
 namespace {
 
-constexpr std::uint8_t noise_class = 7;
+constexpr int noise_class = 7;
+constexpr const char* classification = "classification";
 
 std::string title_of(Run& run) {
     if (!run.operation.title.empty()) return run.operation.title;
@@ -27,7 +29,7 @@ void describe_page(Run& run, const Columns& fields) {
     const Operation& operation = run.operation;
     SceneNotes& notes = run.page->notes;
     notes.units = run.units;
-    if (operation.effect == Effect::classify_flagged) notes.colour_by = "classification";
+    if (operation.effect == Effect::classify_flagged) notes.colour_by = classification;
     if (operation.effect != Effect::add_fields) return;
     notes.colour_by = fields.back().name;
     if (operation.has_picture)
@@ -74,26 +76,43 @@ Field side_by_side(const Columns& fields) {
     return Field::from({}, values, fields.size());
 }
 
-void classify(Cloud& batch, std::span<const std::uint8_t> flags) {
-    const Field* old = batch.find("classification");
+/// `class_of` gives a row's new class, or a negative number to keep the old one.
+template <class ClassOf>
+void classify(Cloud& batch, const ClassOf& class_of) {
+    const auto old = std::ranges::find(batch.fields, classification,
+                                       [](const Field& field) { return io::field_key(field.name); });
     std::vector<std::uint8_t> classes(batch.size(), 1);  // unclassified
     for (std::size_t row = 0; row < classes.size(); ++row) {
-        const double value = old ? old->value(row) : classes[row];
-        if (!(value >= 0 && value <= UINT8_MAX) || value != std::floor(value)) {
+        const double value = old != batch.fields.end() ? old->value(row) : classes[row];
+        const int wanted = class_of(row);
+        if (wanted < 0 && (!(value >= 0 && value <= UINT8_MAX) || value != std::floor(value))) {
             fail(ErrorCode::invalid_data, "the field classification holds {}, which is no LAS class", value);
         }
-        classes[row] = flags[row] ? noise_class : static_cast<std::uint8_t>(value);
+        classes[row] = static_cast<std::uint8_t>(wanted < 0 ? value : wanted);
     }
-    batch.set(Field::from("classification", classes));
+    if (old != batch.fields.end()) old->name = classification;
+    batch.set(Field::from(classification, classes));
 }
 
-void apply(Effect effect, Cloud& batch, Columns fields) {
+bool fills_classification(const Operation& operation, const Field& result) {
+    return operation.gives_classes && result.name == classification;
+}
+
+void apply(const Operation& operation, Cloud& batch, Columns fields) {
+    const Effect effect = operation.effect;
     if (effect == Effect::add_fields) {
-        for (Field& field : fields) batch.set(std::move(field));
+        for (Field& field : fields) {
+            if (fills_classification(operation, field)) {
+                classify(batch, [codes = field.as<std::int32_t>()](std::size_t row) { return codes[row]; });
+            } else {
+                batch.set(std::move(field));
+            }
+        }
         return;
     }
     const auto flags = fields[0].as<std::uint8_t>();
-    if (effect == Effect::classify_flagged) return classify(batch, flags);
+    if (effect == Effect::classify_flagged)
+        return classify(batch, [&](std::size_t row) { return flags[row] ? noise_class : -1; });
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < flags.size(); ++row) {
         if ((flags[row] != 0) == (effect == Effect::keep_flagged)) rows.push_back(row);
@@ -105,7 +124,7 @@ void warn_of_lost_fields(Run& run, const Cloud& batch, const Columns& results) {
     if (run.operation.effect != Effect::add_fields) return;
     for (const Field& result : results) {
         const Field* old = batch.find(result.name);
-        if (old && old->description != result.description)
+        if (old && old->description != result.description && !fills_classification(run.operation, result))
             run.monitor.warn()(fmt::format("the result replaces the input's field '{}'", result.name));
     }
 }
@@ -212,7 +231,7 @@ void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<O
     if (!run.needs_fields()) return;
     warn_of_lost_fields(run, batch, fields);
     if (run.page) describe_page(run, fields);
-    apply(run.operation.effect, batch, std::move(fields));
+    apply(run.operation, batch, std::move(fields));
     add_to_page(run, batch);
     for (Outputs* outputs : files) outputs->add_points(batch);  // joining changes the CRS
 }

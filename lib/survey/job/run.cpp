@@ -44,6 +44,7 @@ void warm_up(const Operation& operation, const Context& context) {
 bool may_run_whole(Run& run) {
     constexpr std::uintmax_t small_survey = 64 << 20;
     const Job& job = run.job;
+    if (run.operation.cell_work) return false;
     if (job.tile_points > 0 || job.devices.size() > 1 || !job.only.empty()) return false;
     if (job.out_dir.empty()) return true;
     const auto is_stamped = [&](const Input* input) { return may_skip(run) && stamped_box(*input); };
@@ -282,7 +283,7 @@ void keep_streams(Run& run, bool with_fields) {
 Report run_job(const Job& job, const Operation& operation) {
     Run run(job, operation);
     run.monitor.supervise([&] {
-        keep_streams(run);
+        keep_streams(run, operation.cell_work != nullptr);
         if (!may_run_whole(run) || !run_whole(run)) run_in_tiles(run);
         if (operation.conclude) operation.conclude(run);
         if (!run.has_failures()) write_pages(run);

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "survey/job/stamp.hpp"
+#include "survey/tiling/cell_work.hpp"
 
 namespace pointcl::survey {
 
@@ -17,7 +18,8 @@ Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points)
     run.agree_on_units();
 
     // Two batches are in flight, and a third is the results, a selection or the sorted records.
-    const std::size_t row_bytes = 3 * (widest + run.operation.row_bytes()) + 16;
+    const std::size_t row_bytes =
+        3 * (widest + run.operation.row_bytes() + attributes() * sizeof(float)) + 16;
     batch_rows_ = std::clamp<std::size_t>(run.memory.batch_bytes() / row_bytes, 1, 1 << 19);
     // Small fragments waste less reading, but their list has to stay in memory.
     const std::size_t affordable = points * sizeof(Store::Fragment) / run.memory.batch_bytes();
@@ -34,13 +36,19 @@ Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points)
     }
 }
 
+std::size_t Catalog::attributes() const {
+    return run_.operation.cell_work ? run_.operation.cell_work->attributes() : 0;
+}
+
 void Catalog::glance_at(Input& input, bool trust_header) {
-    Batches batches(input, run_.read_options(input.is_target && run_.needs_fields()));
+    const CellWork* work = run_.operation.cell_work;
+    Batches batches(input, run_.read_options(work || (input.is_target && run_.needs_fields())));
     Cloud start;
     batches.add_to(start, 1);
     input.layout = start.select({});
     input.is_empty = start.size() == 0;
     input.points = batches.size().value_or(0);
+    if (work && !input.is_empty) work->check(input);
     const std::optional<Box> stated = batches.stated_box();
     if (!trust_header || !stated) return;
 
@@ -76,11 +84,12 @@ std::shared_ptr<const Store> Catalog::store(const Input& input) {
 
 std::shared_ptr<const Store> Catalog::read(Input& input) {
     Entry& entry = entries_[input.number];
-    const auto store = std::make_shared<Store>(run_.scratch, input.number, fragment_points_);
+    const auto store = std::make_shared<Store>(run_.scratch, input.number, fragment_points_, attributes());
     Extent extent;
     std::uint64_t points = 0;
-    Batches(input, run_.read_options(false)).for_each(batch_rows_, [&](const Cloud& batch) {
-        store->add(batch.points().scaled(run_.units.scale));
+    Batches(input, run_.read_options(attributes() > 0)).for_each(batch_rows_, [&](const Cloud& batch) {
+        store->add(batch.points().scaled(run_.units.scale),
+                   attributes() > 0 ? run_.operation.cell_work->attributes_of(batch) : std::vector<float>());
         extent.add(batch.points());
         points += batch.size();
         run_.monitor.advance(input.is_target && !entry.has_read ? batch.size() : 0);

@@ -38,6 +38,7 @@ private:
         std::shared_ptr<const Store> store;
     };
 
+    [[nodiscard]] std::size_t attributes() const;
     void glance_at(Input& input, bool trust_header);
     std::shared_ptr<const Store> read(Input& input);
 

@@ -5,6 +5,7 @@
 #include "survey/job/outputs.hpp"
 #include "survey/job/stamp.hpp"
 #include "survey/job/summary.hpp"
+#include "survey/tiling/cell_work.hpp"
 #include "survey/tiling/cells.hpp"
 #include "survey/tiling/tile.hpp"
 
@@ -18,6 +19,7 @@ class Pass {
 public:
     Pass(Run& run, bool trust_headers, const std::vector<Path>& redo)
         : run_(run),
+          own_work_(run.operation.cell_work),
           workers_(workers_per_device * std::max<std::size_t>(1, run.job.devices.size())),
           capacity_(run.memory.tile_points(workers_)),
           catalog_(run, trust_headers, capacity_),
@@ -38,6 +40,7 @@ public:
                 points += input->points * (catalog_.has_read(*input) ? 2 : 3);
         }
         run_.monitor.expect(points);
+        if (own_work_) own_work_->begin(run_, catalog_, workers_);
         std::optional<Task> reading, writing;
         for (std::size_t number = 0; number < schedule_.size(); ++number) {
             if (reading) reading->wait();
@@ -106,17 +109,23 @@ private:
         // devices.
         const std::size_t room = capacity_ / 100 * (run_.operation.is_self() ? 85 : 40);
         const std::size_t least = run_.contexts().size() > 1 ? 1000 : 500'000;
+        // A cell with a wide margin is not worth cutting for a second worker.
+        const std::size_t parts = own_work_ ? run_.contexts().size() : workers_;
         const std::vector<Box> cells =
-            plan_cells(group.stores, std::min(room, std::max(least, points / workers_ + 1)));
+            plan_cells(group.stores, std::min(room, std::max(least, points / parts + 1)));
 
         std::atomic<std::size_t> next = workers_;
         std::deque<Task> tasks;
         for (std::size_t first = 0; first < std::min(workers_, cells.size()); ++first) {
             tasks.emplace_back(run_.monitor, [&, first] {
                 const std::size_t device = first % run_.contexts().size();
-                TileWorker worker(run_, catalog_, schedule_, group, run_.contexts()[device], capacity_);
+                std::optional<TileWorker> worker;
+                if (!own_work_)
+                    worker.emplace(run_, catalog_, schedule_, group, run_.contexts()[device], capacity_);
                 for (std::size_t cell = first; cell < cells.size(); cell = next++) {
-                    const std::size_t tiles = worker.compute(cells[cell]);
+                    const std::size_t tiles = worker
+                                                  ? worker->compute(cells[cell])
+                                                  : own_work_->compute(catalog_, group, device, cells[cell]);
                     const std::scoped_lock lock(group.mutex);
                     run_.report.tiles[device] += tiles;
                 }
@@ -161,6 +170,7 @@ private:
             Columns fields =
                 presented(run_, group.results.at(input.number).batch(done / batch_rows, rows), group.moments);
             if (run_.operation.revise) run_.operation.revise(run_, batch.points(), fields);
+            if (own_work_) own_work_->review(input, batch, fields);
             if (!run_.operation.gives_rows) summary_.add(fields.back());
             if (picture)
                 run_.monitor.timed("picture",
@@ -169,8 +179,9 @@ private:
             done += rows;
             run_.monitor.advance(rows);
         };
-        if (run_.needs_fields() || picture || run_.operation.revise) {
-            Batches(input, run_.read_options(run_.needs_fields())).for_each(batch_rows, [&](Cloud& batch) {
+        const bool with_fields = run_.needs_fields() || own_work_;
+        if (with_fields || picture || run_.operation.revise) {
+            Batches(input, run_.read_options(with_fields)).for_each(batch_rows, [&](Cloud& batch) {
                 write_rows(batch, batch.size());
             });
             if (done != input.points) input.fail_as_changed();
@@ -183,6 +194,7 @@ private:
     }
 
     Run& run_;
+    CellWork* own_work_;
     std::size_t workers_;
     std::size_t capacity_;
     Catalog catalog_;

@@ -69,12 +69,27 @@ private:
 
 }  // namespace
 
-Store::Store(Scratch& scratch, std::size_t input, std::size_t fragment_points)
+void keep_within(const Box& box, Records& records) {
+    if (records.points.empty()) return;
+    const std::size_t width = records.attributes.size() / records.points.size();
+    std::size_t kept = 0;
+    for (std::size_t row = 0; row < records.points.size(); ++row) {
+        if (!holds(box, records.points[row].xyz)) continue;
+        for (std::size_t i = 0; i < width; ++i)
+            records.attributes[kept * width + i] = records.attributes[row * width + i];
+        records.points[kept++] = records.points[row];
+    }
+    records.points.resize(kept);
+    records.attributes.resize(kept * width);
+}
+
+Store::Store(Scratch& scratch, std::size_t input, std::size_t fragment_points, std::size_t attributes)
     : scratch_(scratch),
       next_id_(std::uint64_t{input} << Record::row_bits),
-      fragment_points_(fragment_points) {}
+      fragment_points_(fragment_points),
+      attributes_(attributes) {}
 
-void Store::add(const PointView& lengths) {
+void Store::add(const PointView& lengths, std::span<const float> attributes) {
     const std::size_t rows = lengths.size();
     if (rows == 0) return;
     const std::size_t leaves = std::bit_ceil(rows / fragment_points_);
@@ -101,6 +116,16 @@ void Store::add(const PointView& lengths) {
         grow(box_, fragments_.back().box);
     }
     blocks_.emplace_back(scratch_, valid.size_bytes()).write(0, std::as_bytes(valid));
+    if (attributes_ == 0) return;
+
+    std::vector<float> in_order;
+    in_order.reserve(valid.size() * attributes_);
+    for (const Record& record : valid) {
+        const auto own = attributes.subspan((record.id - (next_id_ - rows)) * attributes_, attributes_);
+        in_order.insert(in_order.end(), own.begin(), own.end());
+    }
+    const auto bytes = std::as_bytes(std::span(in_order));
+    attribute_blocks_.emplace_back(scratch_, bytes.size()).write(0, bytes);
 }
 
 void Store::finish() {
@@ -122,6 +147,17 @@ void Store::read(const Fragment& fragment, const Box& wanted, std::vector<Record
         end += holds(wanted, record.xyz);
     }
     records.resize(end);
+}
+
+void Store::read(const Fragment& fragment, const Box& wanted, Records& records) const {
+    records.points.clear();
+    read(fragment, all_space, records.points);
+    records.attributes.resize(fragment.count * attributes_);
+    if (attributes_ > 0) {
+        attribute_blocks_[fragment.block].read(std::uint64_t{fragment.first} * attributes_ * sizeof(float),
+                                               std::as_writable_bytes(std::span(records.attributes)));
+    }
+    if (!holds(wanted, fragment.box)) keep_within(wanted, records);
 }
 
 }  // namespace pointcl::survey
