@@ -16,6 +16,10 @@ Json or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
 
+bool takes_surveys(const pointcl::ModelInfo& model) {
+    return model.sparse && model.task != pointcl::Task::classification;
+}
+
 void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::NetworkOptions& network) {
     constexpr std::array tasks{"classification", "part segmentation", "semantic segmentation"};
     const char* task = tasks.at(static_cast<std::size_t>(model.task));
@@ -31,7 +35,6 @@ void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::Netw
 }
 
 void report_passes(Run& run, const survey::InferReport& found) {
-    run.json["field"] = found.report.field;
     run.json["blocks"] = found.blocks;
     run.json["passes"] = found.passes;
     run.json["from_nearest"] = found.from_nearest;
@@ -41,17 +44,31 @@ void report_passes(Run& run, const survey::InferReport& found) {
         run.say("nearest", "{} points took the label of the nearest in a pass", grouped(found.from_nearest));
 }
 
-void report_classes(Run& run, const std::vector<std::string>& names, const survey::InferReport& found) {
+/// What stands for a class in a file.
+std::vector<int> codes_of(const pointcl::ModelInfo& model, std::size_t number) {
+    const bool has_codes = takes_surveys(model) && !model.sparse->codes.empty();
+    return has_codes ? model.sparse->codes[number] : std::vector{static_cast<int>(number)};
+}
+
+void report_classes(Run& run, const pointcl::ModelInfo& model, const survey::InferReport& found) {
+    const std::vector<std::string>& names = model.classes;
     const std::vector<survey::ClassReport>& classes = found.classes;
-    std::size_t width = 0;
+    std::size_t width = 0, code_width = 3;
+    std::vector<std::string> codes;
     for (std::size_t i = 0; i < classes.size(); ++i) {
         width = std::max(width, names[i].size());
+        codes.push_back(fmt::format("{}", fmt::join(codes_of(model, i), ",")));
+        code_width = std::max(code_width, codes[i].size());
         run.json["classes"].push_back({{"class", i},
+                                       {"codes", codes_of(model, i)},
                                        {"name", names[i]},
                                        {"points", classes[i].points},
                                        {"probability", or_null(classes[i].probability)},
                                        {"iou", or_null(classes[i].iou)}});
     }
+    run.json["predictions"] = Json::object();
+    for (const auto& [code, points] : found.predictions)
+        run.json["predictions"][std::to_string(code)] = points;
     std::vector<std::size_t> order(classes.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return classes[i].probability; });
@@ -60,7 +77,7 @@ void report_classes(Run& run, const std::vector<std::string>& names, const surve
     std::string_view heading = is_shape ? "top" : "classes";
     for (const std::size_t i : order) {
         const auto& [points, probability, iou] = classes[i];
-        std::string line = fmt::format("{:>3} {:<{}}", i, names[i], width);
+        std::string line = fmt::format("{:>{}} {:<{}}", codes[i], code_width, names[i], width);
         if (probability) {
             run.json["top"].push_back({{"class", i}, {"name", names[i]}, {"probability", *probability}});
             line += fmt::format(" {:5.1f} %", 100 * *probability);
@@ -86,8 +103,10 @@ void report_score(Run& run, const survey::Score& score) {
     run.say("mean IoU", "{:.1f} %", 100 * score.mean_iou);
 }
 
-void report_profile(Run& run, const std::vector<pointcl::StageTime>& timings) {
+void report_profile(Run& run, const pointcl::ModelInfo& model,
+                    const std::vector<pointcl::StageTime>& timings) {
     std::vector<pointcl::StageTime> parts{{"sampling"}, {"search"}, {"grouping"}, {"gemm"}};
+    if (model.sparse) parts = {{"voxels"}, {"rules"}, {"layers"}};
     double total = 0;
     for (auto& [stage, seconds] : parts) {
         const auto found = std::ranges::find(timings, stage, &pointcl::StageTime::stage);
@@ -107,7 +126,9 @@ void infer_command(Run& run) {
     const InferArguments& arguments = run.arguments.infer;
     if (arguments.raw && run.arguments.job.outputs.empty() && !arguments.profile)
         usage_error("infer --raw needs -o OUT.npy");
-    const auto model = run.timed("model", [&] { return pointcl::Model(arguments.model); });
+    const auto model = run.timed(
+        "model", [&] { return pointcl::Model(arguments.model); });
+    survey::Job job = run.job();
     survey::InferJobOptions options = arguments.options;
     if (arguments.approximations)
         options.network.approximations = pointcl::parse_approximations(model, *arguments.approximations);
@@ -115,17 +136,18 @@ void infer_command(Run& run) {
 
     survey::InferReport found;
     if (arguments.raw) {
-        found.report = survey::infer_raw(run.job(), model, options);
+        found.report = survey::infer_raw(job, model, options);
         run.json["points"] = found.report.points;
         run.say("points", "{}", grouped(found.report.points));
     } else {
-        found = survey::infer(run.job(), model, options);
+        found = survey::infer(job, model, options);
         report_points(run, found.report);
-        report_passes(run, found);
-        report_classes(run, model.info().classes, found);
+        run.json["field"] = found.report.field;
+        if (!takes_surveys(model.info())) report_passes(run, found);
+        report_classes(run, model.info(), found);
         if (found.score) report_score(run, *found.score);
     }
-    if (arguments.profile) report_profile(run, found.report.timings);
+    if (arguments.profile) report_profile(run, model.info(), found.report.timings);
     report_work(run, found.report);
 }
 

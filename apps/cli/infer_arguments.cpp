@@ -23,8 +23,7 @@ void add_network(CLI::App& command, InferArguments& infer) {
         ->group(group);
     add_method(command, infer.options.network.method);
     command.get_option("--method")->group(group);
-    command.add_flag("--profile", infer.profile, "Show the time in sampling, search, grouping and GEMM")
-        ->group(group);
+    command.add_flag("--profile", infer.profile, "Show the time in each part of the network")->group(group);
 }
 
 void add_preparation(CLI::App& command, pointcl::survey::InferJobOptions& options) {
@@ -34,12 +33,13 @@ void add_preparation(CLI::App& command, pointcl::survey::InferJobOptions& option
     add_size("--points", options.points, "In one pass; by default the model's");
     add_size("--block-size", options.block_size, "The side of a block in metres; by default the model's");
     add_size("--stride", options.block_stride, "From one block to the next; less gives more votes");
-    add_size("--votes", options.votes, "How often the points are drawn afresh")->capture_default_str();
+    add_size("--votes", options.votes,
+             "How often the points are drawn afresh; by default once, and 12 times for a sparse classifier");
     command
         .add_option("--max-passes", options.max_passes,
-                    "For a dense block or shape, whose other points take the nearest label; 0 for no limit")
+                    "For a dense block or shape, whose other points take the nearest label; by default 4, "
+                    "and 0 for no limit")
         ->check(not_negative())
-        ->capture_default_str()
         ->group("Passes");
     command
         .add_option("--axes", options.axes,
@@ -51,17 +51,30 @@ void add_preparation(CLI::App& command, pointcl::survey::InferJobOptions& option
 }  // namespace
 
 void add_infer(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, arguments, infer_command, "infer",
-                                    "Label a scan or a shape with a trained PointNet++ or DGCNN");
+    CLI::App& command =
+        add_command(app, arguments, infer_command, "infer", "Label a scan or a shape with a trained network");
     InferArguments& infer = arguments.infer;
-    command.add_option("MODEL", infer.model, "A .safetensors file")->required()->type_name("FILE");
-    add_path(command, "IN", arguments.job.inputs, "A point file or a mesh")->required();
-    add_paths(command, "-o,--output", arguments.job.outputs,
-              "A point file with the new fields, an .html page, or the bare labels as .npy; may be repeated");
+    command
+        .add_option(
+            "MODEL", infer.model,
+            "A .safetensors file, or airborne for the built-in model of ground, vegetation and buildings")
+        ->required()
+        ->type_name("FILE");
+    add_survey(command, arguments.job,
+               "A point file with the new fields, an .html page, or the bare labels as .npy");
+    command.get_option("IN")->description(
+        "A point file or a mesh; a sparse segmenter takes several as one survey");
     command.add_option("--category", infer.options.category, "The kind of shape, for a part segmenter");
     command.add_option("--labels", infer.options.labels,
                        "The field of true classes to score against; by default label or classification");
-    command.add_option("--field", arguments.job.field, "The name of the field of predictions");
+    command.add_option("--field", arguments.job.field,
+                       "The name of the field of predictions; with airborne, by default classification");
+    command
+        .add_option("--keep", infer.options.keep,
+                    "Classes that stay as they are in the classification, such as 7,9,18")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("CODES");
     command.add_option("--top", infer.top, "How many of a classifier's classes are shown")
         ->check(positive())
         ->capture_default_str();
@@ -70,11 +83,7 @@ void add_infer(CLI::App& app, Arguments& arguments) {
     add_preparation(command, infer.options);
     add_network(command, infer);
     add_page(command, arguments.job);
-    add_unit(command, arguments.job);
-    add_reading(command, arguments.job);
-    add_writing(command, arguments.job);
-    add_temp_dir(command, arguments.job);
-    for (const char* flag : {"--labels", "--field", "--top", "--points", "--block-size", "--stride",
+    for (const char* flag : {"--labels", "--field", "--keep", "--top", "--points", "--block-size", "--stride",
                              "--votes", "--max-passes", "--axes", "--unit", "--columns"})
         command.get_option(flag)->excludes(raw);
 }

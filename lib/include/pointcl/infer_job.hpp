@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,12 +24,18 @@ struct InferJobOptions {
     std::optional<double> block_stride;
     std::string axes = "x,y,z";  ///< The input's axes that become the network's, such as "x,-z,y".
 
-    std::size_t votes = 1;  ///< How often the points are drawn afresh.
-    /// The most passes for one block or shape in each vote; 0 for as many as hold all its points.
-    std::size_t max_passes = 4;
+    /// How often the points are drawn afresh, by default once; or a sparse classifier's looks, by default 12.
+    std::optional<std::size_t> votes;
+    /// The most passes for one block or shape in each vote, by default 4; 0 for as many as hold all its
+    /// points.
+    std::optional<std::size_t> max_passes;
 
     /// The field of true classes to score against. By default one with a usual name; empty for none.
     std::optional<std::string> labels;
+
+    /// For a sparse segmenter that fills the field `classification`: points of these classes stay as they
+    /// are.
+    std::vector<int> keep;
 };
 
 struct ClassReport {
@@ -51,14 +58,20 @@ struct InferReport {
     std::uint64_t blocks = 0;
     std::uint64_t passes = 0;
     std::uint64_t from_nearest = 0;  ///< Points that took the result of the nearest that the network saw.
+    /// The points that got each prediction. A sparse segmenter's are its classes' codes.
+    std::map<int, std::uint64_t> predictions;
 };
 
-/// Gives each valid point of the job's one input, a cloud or a mesh, a `prediction` and a `confidence`.
-/// The input is held whole, and the job has no `out_dir` and one device at most.
+/// Gives each valid point a `prediction` and a `confidence`. A sparse segmenter takes a survey, in tiles. Any
+/// other model takes one cloud or mesh, which is held whole, with no `out_dir` and one device at most.
 POINTCL_API InferReport infer(const Job& job, const Model& model, const InferJobOptions& options = {});
 
+/// The built-in segmenter of airborne scans into ground, vegetation and buildings. See docs/airborne.md.
+POINTCL_API Model airborne_model();
+
 /// Feeds a .npy array to pointcl::infer as it is, and writes what that gives to the job's .npy outputs.
-/// Of the options, only `network` and `category` apply.
+/// A sparse network's rows are a site's coordinates and then its features. Of the options, only `network` and
+/// `category` apply.
 POINTCL_API Report infer_raw(const Job& job, const Model& model, const InferJobOptions& options = {});
 
 }  // namespace pointcl::survey

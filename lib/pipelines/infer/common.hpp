@@ -4,8 +4,16 @@
 
 #include "survey/job/run.hpp"
 
-/// What the two inference jobs share.
+/// What the inference jobs share.
 namespace pointcl::survey {
+
+/// Of the memory limit.
+inline constexpr double inference_device_share = 0.4;
+
+/// The confidence and the prediction.
+Columns label_columns();
+/// Refuses a job that gives the last of these columns the name of another.
+void require_own_name(const Job& job, const Columns& columns);
 
 /// The options that name the category, which a part segmenter needs and no other model takes.
 InferOptions with_category(const ModelInfo& model, const std::string& category);
@@ -15,6 +23,7 @@ Report run_inference(const Job& job, Operation operation, const std::function<vo
 
 /// Fails for a fault of the input, which the message then names.
 [[noreturn]] void refuse_input(const Run& run, const std::string& reason);
+[[noreturn]] void refuse_input(const Input& input, const std::string& reason);
 void warn_of_input(Run& run, const std::string& message);
 
 }  // namespace pointcl::survey

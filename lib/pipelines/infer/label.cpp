@@ -2,21 +2,23 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/fail.hpp"
 #include "pipelines/infer/attributes.hpp"
 #include "pipelines/infer/common.hpp"
 #include "pipelines/infer/passes.hpp"
 #include "pipelines/infer/score.hpp"
 #include "pipelines/infer/subject.hpp"
+#include "pipelines/scenes/scene_job.hpp"
+#include "pipelines/shapes/classify.hpp"
 #include "survey/job/outputs.hpp"
 
 namespace pointcl::survey {
 namespace {
 
 Operation labelling() {
-    return {.columns = {{.name = "confidence", .description = "Probability of the prediction"},
-                        {.name = "prediction", .type = DataType::int32, .description = "Predicted class"}},
-            .last_stands_alone = true};
+    return {.columns = label_columns(), .last_stands_alone = true};
 }
 
 /// Labels for the samples that the network saw, or one for a classifier's shape.
@@ -34,13 +36,13 @@ Labels vote(Run& run, const InferPlan& plan, const Network& network, Samples& sa
     return labels;
 }
 
-Labels for_whole_shape(const Subject& subject, const Labels& shape) {
-    Labels labels(subject.cloud.size());
+Labels for_whole_shape(const Cloud& cloud, std::int32_t label, float confidence) {
+    Labels labels(cloud.size());
     for (std::size_t row = 0; row < labels.classes.size(); ++row) {
-        if (!std::ranges::all_of(subject.targets()[row], [](double value) { return std::isfinite(value); }))
+        if (!std::ranges::all_of(cloud.points()[row], [](double value) { return std::isfinite(value); }))
             continue;
-        labels.classes[row] = shape.classes.front();
-        labels.confidences[row] = shape.confidences.front();
+        labels.classes[row] = label;
+        labels.confidences[row] = confidence;
     }
     return labels;
 }
@@ -80,7 +82,17 @@ Labels filled_from_nearest(Run& run, const Subject& subject, const Labels& voted
     return labels;
 }
 
-void write_labels(Run& run, const ModelInfo& model, Cloud& cloud, const Labels& labels) {
+/// Counts and scores the labels of the run's one input, and writes them.
+void conclude(Run& run, const ModelInfo& model, Cloud& cloud, const Labels& labels,
+              const std::optional<std::string>& truth_name, InferReport& report) {
+    const Field* truth = find_truth(run.inputs.front(), cloud, truth_name);
+    Scorer scorer(codes_of({.classes = model.classes}));
+    scorer.add(truth, labels.classes);
+    if (const std::uint64_t unknown = scorer.fill(report, truth_name.has_value()); unknown > 0) {
+        warn_of_input(run, fmt::format("{} points are not scored, since their '{}' is no class from 0 to {}",
+                                       fmt::group_digits(unknown), truth->name, model.classes.size() - 1));
+    }
+
     Columns columns = presented(run, run.operation.columns, {});
     columns[0].bytes = Field::from({}, labels.confidences).bytes;
     columns[1].bytes = Field::from({}, labels.classes).bytes;
@@ -89,34 +101,69 @@ void write_labels(Run& run, const ModelInfo& model, Cloud& cloud, const Labels& 
     write_batch(run, cloud, std::move(columns), {&outputs});
     outputs.commit();
     write_pages(run);
+    run.count(run.inputs.front());
+}
+
+InferReport label_in_passes(const Job& job, const Model& model, const InferJobOptions& options) {
+    const InferPlan plan(model.info(), options);
+    InferReport found{.classes = std::vector<ClassReport>(plan.classes)};
+    found.report = run_inference(job, labelling(), [&](Run& run) {
+        Subject subject = read_subject(run, plan);
+        find_truth(run.inputs.front(), subject.cloud, plan.labels);  // a wrong name, before the long part
+        Labels labels(subject.cloud.size());
+        if (!subject.samples.positions.empty()) {
+            const Labels voted = vote(run, plan, Network(run.contexts().front(), model, options.network),
+                                      subject.samples, found);
+            labels = plan.classifies ? for_whole_shape(subject.cloud, voted.classes[0], voted.confidences[0])
+                                     : filled_from_nearest(run, subject, voted, found);
+        }
+        subject.samples = {};
+        conclude(run, model.info(), subject.cloud, labels, plan.labels, found);
+    });
+    return found;
+}
+
+InferReport classify_sparse(const Job& job, const Model& model, const InferJobOptions& options) {
+    const Axes axes = parse_axes(options.axes);
+    InferReport found{.classes = std::vector<ClassReport>(model.info().classes.size())};
+    const std::size_t votes = votes_of(options, default_folds);
+    found.report = run_inference(job, labelling(), [&](Run& run) {
+        auto [cloud, probabilities] = classify_input(run, model, options.network, axes, votes);
+        Labels labels(cloud.size());
+        if (const auto best = std::ranges::max_element(probabilities); best != probabilities.end()) {
+            labels = for_whole_shape(cloud, static_cast<std::int32_t>(best - probabilities.begin()),
+                                     static_cast<float>(*best));
+            found.passes = votes;
+        }
+        for (std::size_t i = 0; i < probabilities.size(); ++i)
+            found.classes[i].probability = probabilities[i];
+        conclude(run, model.info(), cloud, labels, options.labels.value_or(""), found);
+    });
+    return found;
+}
+
+void refuse_idle_options(const ModelInfo& model, const InferJobOptions& options) {
+    const bool is_segmenter = model.sparse && model.task != pointcl::Task::classification;
+    if (!is_segmenter && !options.keep.empty())
+        fail(ErrorCode::invalid_argument, "infer: only a sparse segmenter keeps classes");
+    if (!model.sparse) return;
+    with_category(model, options.category);
+    if (options.points || options.block_size || options.block_stride || options.max_passes) {
+        fail(ErrorCode::invalid_argument,
+             "infer: a sparse network sees all points at once, so it has no blocks or passes to set");
+    }
+    if (is_segmenter && options.votes)
+        fail(ErrorCode::invalid_argument, "infer: a sparse segmenter looks once, so it takes no votes");
 }
 
 }  // namespace
 
 InferReport infer(const Job& job, const Model& model, const InferJobOptions& options) {
-    const InferPlan plan(model.info(), options);
-    if (job.field == "confidence")
-        fail(ErrorCode::invalid_argument, "infer: another result has the name 'confidence'");
-    InferReport found{.classes = std::vector<ClassReport>(plan.classes)};
-    found.report = run_inference(job, labelling(), [&](Run& run) {
-        Subject subject = read_subject(run, plan);
-        const Field* truth = find_truth(run, subject.cloud, plan.labels);
-        Labels labels(subject.cloud.size());
-        if (!subject.samples.positions.empty()) {
-            const Labels voted = vote(run, plan, Network(run.contexts().front(), model, options.network),
-                                      subject.samples, found);
-            labels = plan.classifies ? for_whole_shape(subject, voted)
-                                     : filled_from_nearest(run, subject, voted, found);
-        }
-        for (const std::int32_t label : labels.classes) {
-            if (label >= 0) ++found.classes[label].points;
-        }
-        if (truth) add_score(run, *truth, labels.classes, found);
-        subject.samples = {};
-        write_labels(run, model.info(), subject.cloud, labels);
-        run.count(run.inputs.front());
-    });
-    return found;
+    refuse_idle_options(model.info(), options);
+    require_own_name(job, label_columns());
+    if (!model.info().sparse) return label_in_passes(job, model, options);
+    return model.info().task == pointcl::Task::classification ? classify_sparse(job, model, options)
+                                                              : segment_survey(job, model, options);
 }
 
 }  // namespace pointcl::survey

@@ -8,7 +8,6 @@
 #include "pipelines/infer/common.hpp"
 
 namespace pointcl::survey {
-namespace {
 
 Axes parse_axes(const std::string& text) {
     Axes axes;
@@ -27,6 +26,8 @@ Axes parse_axes(const std::string& text) {
     for (std::size_t axis = 0; axis < 3; ++axis) axes.from[axis] = letters[axis] - 'x';
     return axes;
 }
+
+namespace {
 
 template <class Number>
 void require_range(const char* what, Number value, Number least, Number most) {
@@ -61,17 +62,22 @@ Preprocessing with_options(const ModelInfo& model, const InferJobOptions& option
 
 }  // namespace
 
+std::size_t votes_of(const InferJobOptions& options, std::size_t by_default) {
+    const std::size_t votes = options.votes.value_or(by_default);
+    require_range<std::size_t>("the votes", votes, 1, 1000);
+    return votes;
+}
+
 InferPlan::InferPlan(const ModelInfo& model, const InferJobOptions& options)
     : Preprocessing(with_options(model, options)),
       classifies(model.task == pointcl::Task::classification),
       classes(model.classes.size()),
-      votes(options.votes),
-      max_passes(options.max_passes == 0 ? SIZE_MAX : options.max_passes),
+      votes(votes_of(options, 1)),
+      max_passes(options.max_passes == 0U ? SIZE_MAX : options.max_passes.value_or(4)),
       axes(parse_axes(options.axes)),
       labels(classifies ? options.labels.value_or("") : options.labels),
       category(with_category(model, options.category)),
       candidates(classes) {
-    require_range<std::size_t>("the votes", votes, 1, 1000);
     std::iota(candidates.begin(), candidates.end(), 0);
     if (!category.categories.empty()) candidates = model.categories[category.categories.front()].parts;
 }

@@ -21,6 +21,11 @@ struct Axes {
     }
 };
 
+/// From a text such as "x,-z,y".
+Axes parse_axes(const std::string& text);
+
+std::size_t votes_of(const InferJobOptions& options, std::size_t by_default);
+
 /// What the model and the options together ask for.
 struct InferPlan : Preprocessing {
     /// Refuses what cannot work.
