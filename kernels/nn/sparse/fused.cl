@@ -42,6 +42,10 @@ INLINE void multiply_tile(const Product* product, uint first_row, uint height, u
     }
 #endif
     for (size_t step = 0; step < product->inputs; ++step) {
+#if FETCHES_AHEAD
+        // A wide layer's weights outgrow the cache. Between them, the tiles fetch the next tap's.
+        if (width > 2) FETCH(weights + first_row / height % width * panel + (product->inputs + step) * STRIP);
+#endif
         FOR_TILE_ROWS(r) FOR_TILE_PIECES(p) {
             sums[r][p] += in[r][step] * *(__global const Piece*)(weights + p * panel + step * STRIP);
         }
@@ -53,8 +57,7 @@ __kernel void convolve_fused(uint begin, uint end, __global const uint* starts, 
                              uint taps, uint blocks, uint block_rows, MATRIX(in), uint inputs,
                              __global const float* panels, uint rows, uint columns, uint bands, FINISH,
                              MATRIX(out)) {
-    const uint team = begin + TEAM_NUMBER;
-    if (MAX_TEAM == 1 && team >= end) return;
+    TAKE_TEAM;
     const uint block = team / bands;
     const Band band = band_of(team % bands, bands, columns);
     const uint end_row = min(rows, (block + 1) * block_rows);

@@ -79,5 +79,13 @@ INLINE void multiply_band(const Product* product, uint rows, Band band) {
 #endif
 }
 
-// The number of this work-item's team. Only a team of one can lie past the last.
-#define TEAM_NUMBER ((uint)get_global_id(0) / TEAM)
+#if MAX_TEAM == 1
+// PoCL hands a thread dozens of work-groups at once, so the other threads can run dry early. Idle work-items
+// between the teams make those portions small.
+#define TEAM_SPACING 16
+#define TAKE_TEAM                                                    \
+    const uint team = begin + (uint)get_global_id(0) / TEAM_SPACING; \
+    if (get_global_id(0) % TEAM_SPACING != 0 || team >= end) return
+#else
+#define TAKE_TEAM const uint team = begin + (uint)get_group_id(0)
+#endif

@@ -47,8 +47,7 @@ INLINE void multiply_tile(const Product* product, uint first_row, uint height, u
 __kernel void sum_pair_products(uint begin, uint end, __global const uint* starts, __global const uint2* pairs,
                                 uint taps, uint blocks, uint range_blocks, MATRIX(in), uint inputs,
                                 MATRIX(gradient), uint columns, uint bands, MATRIX(parts)) {
-    const uint team = begin + TEAM_NUMBER;
-    if (team >= end) return;
+    TAKE_TEAM;
     const uint tap = team / bands % taps;
     const uint first_block = team / bands / taps * range_blocks;
     const uint first = starts[tap * blocks + first_block];

@@ -11,6 +11,7 @@ namespace {
 /// As in tiles.cl.
 constexpr std::size_t band_columns = 4 * strip;
 constexpr std::size_t least_tile_rows = 4;
+constexpr std::size_t team_spacing = 16;
 
 /// A kernel of tiles.cl, whose first two arguments are a range of teams.
 class TeamKernel {
@@ -30,11 +31,12 @@ public:
     void launch(std::size_t teams, std::size_t products, std::vector<KernelArgument> all) const {
         if (teams == 0) return;
         all.insert(all.begin(), {0, 0});
+        const std::size_t items_of_team = runtime_.tuning().lanes == 1 ? members_ : team_spacing;
         const std::size_t step = blocks_in_first_launch(products / teams);
         paced_launches(runtime_, teams, {step, teams}, [&](std::size_t begin, std::size_t end) {
             all[0] = begin;
             all[1] = end;
-            runtime_.launch(kernel_, (end - begin) * members_, all);
+            runtime_.launch(kernel_, (end - begin) * items_of_team, all);
         });
     }
 
