@@ -44,8 +44,8 @@ std::size_t misplaced(const SitesOfPoints& found, const reference::Cloud& points
 
 void check_points(const Context& context, const reference::Cloud& points, const Offsets& offsets,
                   const Placement& placement, Reduction reduction) {
-    std::vector<float> features;
-    for (std::size_t i = 0; i < 2 * points.size(); ++i) features.push_back(static_cast<float>(i % 97));
+    std::vector<float> features(2 * points.size());
+    for (std::size_t i = 0; i < features.size(); ++i) features[i] = static_cast<float>(i % 97);
     const Voxels voxels = voxelize(Batch(Points(context, PointView(points)), offsets), placement,
                                    {Array::upload(context, features, {points.size(), 2}), reduction});
     const SitesOfPoints found = sites_of_points(voxels);
@@ -75,7 +75,7 @@ void check_points(const Context& context, const reference::Cloud& points, const 
 TEST_CASE("points fall into voxels, and invalid and outside ones into none" * doctest::test_suite("small")) {
     reference::Cloud points = reference::even_cloud(50);
     points[3][2] = NAN;
-    points[49][0] = -INFINITY;
+    points[49][0] = -reference::infinity;
     for (const std::string& layout : layouts)
         check_points(shared_context(layout), points, {0, 20, 20, 50}, {{.size = {3, 2, 3}}, 0.3},
                      Reduction::mean);
