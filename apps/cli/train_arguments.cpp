@@ -45,8 +45,9 @@ void add_learning(CLI::App& command, survey::TrainOptions& options) {
         .add_option("--network", options.notation,
                     "Such as 32C2-MP3/2-64C2-output or unet:16-32-64; by default one that suits the data")
         ->group(group);
-    command.add_flag("--no-batch-norm{false}", options.batch_norm, "A classifier without batch norms")
-        ->option_text(" ")
+    command
+        .add_flag_callback(
+            "--no-batch-norm", [&options] { options.batch_norm = false; }, "A classifier without batch norms")
         ->group(group);
     command.add_option("--epochs", options.epochs, "Passes over the data")->check(positive())->group(group);
     command.add_option("--batch", options.batch, "The most samples in a step")

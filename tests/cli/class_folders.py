@@ -41,7 +41,9 @@ def write_mesh(path, vertices, faces=FACES):
     table = "\n".join(rows + [f"3 {a} {b} {c}" for a, b, c in faces]) + "\n"
     axes = "".join(f"property double {axis}\n" for axis in "xyz")
     facets = "".join(
-        "facet normal 0 0 0\nouter loop\n" + "".join(f"vertex {rows[i]}\n" for i in face) + "endloop\nendfacet\n"
+        "facet normal 0 0 0\nouter loop\n"
+        + "".join(f"vertex {rows[i]}\n" for i in face)
+        + "endloop\nendfacet\n"
         for face in faces
     )
     texts = {

@@ -185,6 +185,7 @@ def test_what_people_and_programs_see(boxes):
         (("--summary", "--test-share", 20), 2, "share must be from 0"),
         (("--summary", "--folds", 5000), 2, "folds must be from 1 to 1000"),
         (("--summary", "--epochs", 0), 2, "above 0"),
+        (("--summary", "--batch", 1), 2, "a batch of 4 or more"),
         (("--summary", "--threshold", 0.5), 2, "is for films"),
         (("--summary", "--scale", 9, "--voxel-size", 1), 2, "others a segmenter's"),
         (("--summary", "--class", "ground"), 2, "such as ground=2"),

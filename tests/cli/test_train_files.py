@@ -106,7 +106,9 @@ def test_time_tells_drawings_apart_that_look_the_same():
     for path in ("bare.txt", "lifted.npy", "faster.npy", "sheet.csv"):
         np.testing.assert_allclose(probabilities(MODEL, path), expected, atol=1e-3, err_msg=path)
     np.savetxt("first.txt", np.roll(rows, 1, axis=1))
-    np.testing.assert_allclose(probabilities(MODEL, "first.txt", "--columns", "stroke,x,y"), expected, atol=1e-3)
+    np.testing.assert_allclose(
+        probabilities(MODEL, "first.txt", "--columns", "stroke,x,y"), expected, atol=1e-3
+    )
 
     np.save("pen.npy", np.column_stack([rows[:, :2], np.arange(12) % 6 == 5]))
     assert "position 7 goes back to stroke 0" in refusal("infer", MODEL, "pen.npy")

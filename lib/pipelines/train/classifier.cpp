@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
 #include <xxhash.h>
 
+#include "core/fail.hpp"
 #include "pipelines/shapes/classify.hpp"
 #include "pipelines/shapes/design.hpp"
 #include "pipelines/shapes/division.hpp"
@@ -137,6 +137,14 @@ private:
 }  // namespace
 
 std::unique_ptr<Course> classifier_course(Run& run, const TrainOptions& options) {
+    // The last batch norm sees one site of each sample.
+    constexpr std::size_t least_batch = 4;
+    if (options.batch_norm && options.batch.value_or(usual_batch) < least_batch) {
+        fail(
+            ErrorCode::invalid_argument,
+            "train: a classifier's batch norms need a batch of {} or more, not {}; --no-batch-norm takes any",
+            least_batch, *options.batch);
+    }
     check_folds(options.classifier.folds, "train: the folds");
     return std::make_unique<ClassifierCourse>(run, options, files_to_read(run, options));
 }

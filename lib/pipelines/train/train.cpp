@@ -1,6 +1,7 @@
 // The job that trains a network, tests it and writes it.
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "core/fail.hpp"
@@ -98,9 +99,10 @@ Model finish_or_save(Run& run, Loop& loop, const Course& course, std::atomic<boo
     try {
         run.monitor.supervise([&] { model = loop.finish(course, report); });
     } catch (const Error& error) {
-        is_saving = error.code() == ErrorCode::cancelled;
-        if (is_saving) loop.save();
-        throw;
+        if (error.code() != ErrorCode::cancelled) throw;
+        is_saving = true;
+        loop.save();
+        fail(error.code(), "training: cancelled; the same command goes on from here");
     }
     return *model;
 }
