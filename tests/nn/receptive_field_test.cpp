@@ -109,7 +109,7 @@ TEST_CASE("a classifier has no receptive field, and a segmenter's has a limit") 
         deep.layer(8 + i) = {{"type", "inverse"}, {"name", name}};
         deep.draw(name + ".weight", {1, 1, 1});
     }
-    check_error([&] { receptive_field(deep.model()); }, ErrorCode::unsupported, {"layer 'layer4'"});
+    check_error([&] { receptive_field(deep.model()); }, ErrorCode::unsupported, {"layer '#4'"});
 }
 
 }  // namespace

@@ -134,6 +134,23 @@ TEST_CASE("spconv's older layouts give the same model") {
     }
 }
 
+TEST_CASE("an inverse layer may state its stride, as a transposed convolution does") {
+    DescribedNetwork stated = minkowski_network();
+    for (const std::size_t index : {6, 7}) stated.layer(index)["stride"] = 2;
+    CHECK((stated.model().bytes() == minkowski_network().model().bytes()));
+}
+
+TEST_CASE("modules may have the names that PyTorch networks give them") {
+    DescribedNetwork network{json::parse(R"({
+        "version": 1, "sparse": {"layout": "spconv", "input": {"channels": 2}, "layers": [
+            {"type": "linear", "name": "layer2"},
+            {"type": "relu"},
+            {"type": "linear", "name": "layer2.linear"}]}})")};
+    network.draw("layer2.weight", {4, 2});
+    network.draw("layer2.linear.weight", {3, 4});
+    CHECK(Model::from_bytes(network.model().bytes()).info().classes.size() == 3);
+}
+
 TEST_CASE("a mismatched weight names its layer") {
     using N = DescribedNetwork;
     check_refused(
@@ -174,15 +191,17 @@ TEST_CASE("a faulty layer description names its layer") {
     check_layer_refused(1, R"({"size": [3, 3]})", {"layer 'flat'", "one number or 3"});
     check_layer_refused(1, R"({"size": 1e9})", {"layer 'flat'", "from 1 to 1024"});
     check_layer_refused(1, R"({"dilation": 1000})", {"layer 'flat'", "limit"}, ErrorCode::unsupported);
-    check_layer_refused(1, R"({"relu": 2})", {"layer 'flat'", "from 0 to 1"});
+    for (const char* slip : {R"({"relu": 2})", R"({"relu": 1})", R"({"relu": 0})"})
+        check_layer_refused(1, slip, {"layer 'flat'", "true, false or a slope"});
     check_layer_refused(1, R"({"from": "up"})", {"layer 'flat'", "an earlier layer"});
     check_layer_refused(1, R"({"add": "input"})",
                         {"layer 'flat'", "the 4 channels of 'flat' and the 2 of 'input'"});
     check_layer_refused(1, R"({"type": "inverse"})", {"layer 'flat'", "nothing to undo"});
     check_layer_refused(4, R"({"add": "flat"})", {"layer 'back'", "different sites"});
     check_layer_refused(5, R"({"padding": 0})", {"layer 'up'", "the one that made the sites"});
+    check_layer_refused(5, R"({"stride": 1})", {"layer 'up'", "stride", "2 x 2 x 2"});
     check_layer_refused(6, R"({"name": "stem"})", {"layer 'stem'", "is taken"});
-    check_layer_refused(6, R"({"from": ["up", "up"]})", {"layer 'layer7'", "twice"});
+    check_layer_refused(6, R"({"from": ["up", "up"]})", {"layer '#7'", "twice"});
 
     using N = DescribedNetwork;
     const auto appended = [](const char* entry) {

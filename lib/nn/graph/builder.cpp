@@ -147,10 +147,12 @@ GraphBuilder::Layer& GraphBuilder::convolution(const std::string& name, std::siz
 
 GraphBuilder::Layer& GraphBuilder::inverse(const std::string& name, std::size_t input, const Filter& filter,
                                            std::size_t channels) {
-    const PerAxis stride = filter_behind(input).stride;
+    const Filter full = spread(filter);
+    if (const PerAxis stride = filter_behind(input).stride; full.stride != stride)
+        fail(invalid, "its stride must be the one that made the sites of {}, {}", label(input),
+             fmt::join(stride, " x "));
     const std::size_t set = graph_.rules[sites(input) - 1].sites;
-    const std::size_t rules =
-        rules_for(set, spread({filter.size, stride, filter.padding, filter.dilation, filter.sites}));
+    const std::size_t rules = rules_for(set, full);
     if (output_sets_[rules] != sites(input))
         fail(invalid, "its filter must be the one that made the sites of {}", label(input));
     return append({name, Kind::inverse, {input}, channels, set, rules});

@@ -49,8 +49,7 @@ public:
     /// One that reads a single site in place becomes a linear layer.
     Layer& convolution(const std::string& name, std::size_t input, const Filter& filter,
                        std::size_t channels);
-    /// The filter is the one behind the input or, if that is floored, any floored one. Its stride is not
-    /// used.
+    /// The filter is the one behind the input or, if that is floored, any floored one of that stride.
     Layer& inverse(const std::string& name, std::size_t input, const Filter& filter, std::size_t channels);
     void max_pool(const std::string& name, std::size_t input, const Filter& filter);
     void fractional_pool(const std::string& name, std::size_t input, const PerAxis& output_size);

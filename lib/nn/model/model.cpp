@@ -37,8 +37,7 @@ void refuse_undescribed_sparse(const Safetensors& file) {
         if (entry.shape.size() >= 5 || name.ends_with(".kernel"))
             fail(ErrorCode::unsupported,
                  "tensor {} looks like a sparse convolution's. Tensors do not tell how such layers connect: "
-                 "add a "
-                 "layer description to the file's metadata, as docs/sparse-models.md shows",
+                 "add a layer description to the file's metadata, as docs/sparse-models.md shows",
                  in_quotes(name));
     }
 }

@@ -33,7 +33,7 @@ const std::map<Type, std::vector<std::string_view>> own_keys{
     {Type::convolution, {"channels", "layout", "size", "stride", "padding", "dilation", "sites"}},
     {Type::submanifold, {"channels", "layout", "size", "dilation"}},
     {Type::linear, {"channels", "layout"}},
-    {Type::inverse, {"channels", "layout", "size", "padding", "dilation"}},
+    {Type::inverse, {"channels", "layout", "size", "stride", "padding", "dilation"}},
     {Type::max_pool, {"size", "stride", "padding", "dilation", "sites"}},
     {Type::fractional_pool, {"output_size"}},
     {Type::relu, {"slope"}}};
@@ -50,7 +50,8 @@ public:
 
     void read(const Value& entry, std::size_t number) {
         const std::optional<Value> given = entry.find("name");
-        const std::string name = given ? given->name() : fmt::format("layer{}", number);
+        // No module of a checkpoint is called so.
+        const std::string name = given ? given->name() : fmt::format("#{}", number);
         in_layer(in_quotes(name), [&] {
             const auto type = entry.at("type").choice<Type>(type_names);
             std::vector<std::string_view> keys{"type", "name", "from", "norm", "eps", "add", "relu"};
@@ -88,8 +89,9 @@ private:
             case Type::batch_norm:
                 return read_norm(entry, name, input);
             case Type::relu:
-                return builder_.activation(name, input,
-                                           entry.find("slope") ? slope_of(entry.at("slope")) : 0);
+                return builder_.activation(
+                    name, input,
+                    entry.find("slope") ? static_cast<float>(entry.at("slope").number(0, 1)) : 0);
             case Type::output:
                 return builder_.output(name, input);
             default:
@@ -102,12 +104,17 @@ private:
         if (const auto norm = entry.find("norm")) read_norm(entry, norm->name(), builder_.last());
         if (const auto other = entry.find("add"))
             builder_.add(name + ":add", {builder_.last(), value_of(*other)});
-        if (const auto relu = entry.find("relu"); relu && (relu->json().is_number() || relu->flag()))
-            builder_.activation(name + ":relu", builder_.last(),
-                                relu->json().is_number() ? slope_of(*relu) : 0);
+        if (const auto relu = entry.find("relu"); relu && relu->json() != false)
+            builder_.activation(name + ":relu", builder_.last(), slope_of(*relu));
     }
 
-    static float slope_of(const Value& value) { return static_cast<float>(value.number(0, 1)); }
+    /// Whoever writes 1 or 0 here means true or false, and as slopes they would do the opposite.
+    static float slope_of(const Value& relu) {
+        if (relu.json() == true) return 0;
+        const double slope = relu.json().is_number() ? relu.json().get<double>() : 0;
+        if (slope <= 0 || slope >= 1) relu.refuse("true, false or a slope above 0 and below 1");
+        return static_cast<float>(slope);
+    }
 
     void read_norm(const Value& entry, const std::string& name, std::size_t input) {
         const double eps = entry.find("eps") ? entry.at("eps").number(1e-30, 1) : eps_;

@@ -39,7 +39,8 @@ StoredConvolution::StoredConvolution(Checkpoint& checkpoint, Layout layout, cons
       is_linear_(is_linear),
       inputs_(inputs) {
     // PyTorch's own linear layer turns up in the networks of every library; MinkowskiEngine wraps it.
-    if (is_linear && checkpoint.find(module + ".linear.weight")) module_ += ".linear";
+    const bool has_own = checkpoint.find(module + ".weight") || checkpoint.find(module + ".kernel");
+    if (is_linear && !has_own && checkpoint.find(module + ".linear.weight")) module_ += ".linear";
     const std::size_t rank = checkpoint.weight_shape(module_).size();
     if (is_linear && rank == 2) layout_ = Layout::torch;
     weight_ = module_ + (layout_ == Layout::minkowski ? ".kernel" : ".weight");
