@@ -8,6 +8,7 @@
 #include <pointcl/io.hpp>
 
 #include "nn/lattice_trial.hpp"
+#include "nn/random_design.hpp"
 #include "support/files.hpp"
 
 namespace pointcl::test::lattice {
@@ -41,10 +42,10 @@ struct FirstStep {
     /// Random directions, which weigh every value of a tensor.
     static constexpr int directions = 2;
 
-    FirstStep(const Trial& trial, const Context& context, ConvolutionMethod method = {},
+    FirstStep(const Trial& trial, const Context& context, const NetworkOptions& network = {},
               std::uint64_t seed = 0) {
         TrainerOptions options = trainer_options;
-        options.network.convolution = method;
+        options.network = network;
         Trainer trainer(context, trial.model, options);
         result = trial.step(context, trainer, {.seed = seed});
         tensors = tensors_in(checkpoint_of(trainer));
@@ -90,12 +91,49 @@ void check_on_both_layouts(const Trial& trial) {
     check_gradients(trial, {{trial, shared_context(layouts[0])}, {trial, shared_context(layouts[1])}});
 }
 
+/// Fills the memory that the context hands out again, and so the padding of rows, with NaN.
+const Context& spoiled(const Context& context) {
+    std::vector<Array> products;
+    for (std::size_t columns = 16; columns <= 4096; columns *= 2) {
+        const Array left = Array::upload(context, std::vector<float>{}, {1, 0});
+        const Array right = Array::upload(context, std::vector<float>{}, {0, columns});
+        const Array bias = Array::upload(context, std::vector<float>(columns, NAN));
+        for (int i = 0; i < 28; ++i) products.push_back(gemm(left, right, {.bias = bias}));
+    }
+    return context;
+}
+
 TEST_CASE("every kind of layer has the gradients of the dense reference") {
     for_each_design([](const Trial& trial) {
         check_gradients(trial, {{trial, shared_context(layouts[0])},
                                 {trial, shared_context(layouts[1])},
-                                {trial, shared_context(), ConvolutionMethod::gathered}});
+                                {trial, shared_context(), {.convolution = ConvolutionMethod::gathered}}});
     });
+}
+
+TEST_CASE("random networks have the reference's outputs and gradients, whatever memory held before") {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        CAPTURE(seed);
+        const Trial trial(RandomDesign(seed, seed % 3 == 0).network(), {7, 0, 9});
+        const Context& context = shared_context(layouts[seed % 2]);
+        const auto method = seed % 4 < 2 ? ConvolutionMethod::fused : ConvolutionMethod::gathered;
+        CHECK(error_of(trial.run(spoiled(context), {.convolution = method}), trial.expected()) < 2e-5);
+        check_gradients(trial, {{trial, spoiled(context), {.convolution = method}}});
+    }
+}
+
+TEST_CASE("networks run and learn with CLBlast, a GPU's default") {
+    const Context& context = shared_context();
+    const NetworkOptions options{.backend = GemmBackend::clblast, .convolution = ConvolutionMethod::gathered};
+    for (const LatticeNetwork& design :
+         {unet({"down", Kind::convolution, 7, 3, 2, 1}, 16, 5), paper(2, false, {5, 19}, true)}) {
+        const Trial trial(design);
+        CHECK(error_of(trial.run(spoiled(context), options), trial.expected()) < 2e-5);
+        check_gradients(trial, {{trial, spoiled(context), options}});
+        // Where CLBlast rounds in its own way, only the gathered method may show that.
+        CHECK(trial.run(context, {.backend = GemmBackend::clblast}) ==
+              trial.run(context, {.backend = GemmBackend::tiled}));
+    }
 }
 
 TEST_CASE("fractional pooling has the gradients of its pattern") {

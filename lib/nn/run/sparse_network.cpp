@@ -36,8 +36,9 @@ void fold(const SparseGraph::Layer& norm, SparseGraph::Layer& convolution) {
     }
     for (auto weight = convolution.weights.begin(); weight != convolution.weights.end();) {
         for (const double scale : scales) {
-            *weight = static_cast<float>(*weight * scale);
-            ++weight;
+            // A dead channel's tiny scale can make its weights subnormal, which is very slow on a CPU.
+            const auto folded = static_cast<float>(*weight * scale);
+            *weight++ = std::fpclassify(folded) == FP_SUBNORMAL ? 0 : folded;
         }
     }
 }

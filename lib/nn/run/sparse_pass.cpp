@@ -16,7 +16,8 @@ SparseSetup::SparseSetup(const Context& on, const Model& model, const NetworkOpt
       operation(operation_name),
       plan(model, operation),
       method(options.convolution),
-      backend(choose_backend(runtime_of(context), options.backend)) {}
+      backend(choose_backend(runtime_of(context), options.backend)),
+      linear_backend(method == ConvolutionMethod::gathered ? backend : GemmBackend::tiled) {}
 
 void SparseSetup::require_input(const Sites& sites, const Array& features) const {
     require_sites(context, plan, sites, operation);
@@ -79,7 +80,7 @@ void SparsePass::convolve(const Step& step, const ConvolutionWeights& weights, c
                           const Finish& finish) {
     const Matrix& in = value(step.inputs.front());
     if (plan_.layer(step).kind == Kind::linear) {
-        project(runtime_, setup_.backend, in, weights, out, finish);
+        project(runtime_, setup_.linear_backend, in, weights, out, finish);
     } else {
         nn::convolve(runtime_, convolution(step), in, weights, out, finish);
     }

@@ -28,6 +28,8 @@ struct SparseSetup {
     Plan plan;
     ConvolutionMethod method;
     GemmBackend backend;
+    /// CLBlast picks its kernel by the number of rows, so with it a site's bits might depend on its batch.
+    GemmBackend linear_backend;
 };
 
 /// What a step needs of its weights. Each may be none.

@@ -16,7 +16,6 @@ constexpr std::string_view kernel_file = "nn/train/loss.cl";
 
 Loss::Loss(Runtime& runtime, const ModelInfo& model, const TrainerOptions& options)
     : runtime_(runtime), classes_(model.classes.size()), smoothing_(options.label_smoothing) {
-    if (classes_ == 0) fail(ErrorCode::invalid_argument, "train: the model has no classes");
     if (!(smoothing_ >= 0 && smoothing_ < 1)) {
         fail(ErrorCode::invalid_argument, "train: the label smoothing must be from 0 to below 1, not {}",
              smoothing_);

@@ -131,7 +131,7 @@ void TrainingPass::undo_convolution(const Step& step, const Matrix& gradient) {
     const Matrix weights = parameters_.values(step.layer).weights;
     const Matrix weight_gradient = parameters_.gradients(step.layer).weights;
     if (plan_.layer(step).kind == Kind::linear) {
-        project_backward(runtime_, setup_.backend, pass_.value(input), weights, gradient, in_gradient,
+        project_backward(runtime_, setup_.linear_backend, pass_.value(input), weights, gradient, in_gradient,
                          weight_gradient);
     } else {
         convolve_backward(runtime_, pass_.convolution(step), pass_.value(input), weights, gradient,
