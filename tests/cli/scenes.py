@@ -5,11 +5,12 @@ import numpy as np
 from checkpoints import save_safetensors
 
 FAR = np.array([500_000, 5_000_000, 100])
+ASPRS = [[2], [3, 4, 5], [6]]
 WIDTHS = {"offset": 3, "heights": 4, "returns": 2, "colour": 3, "tree_position": 3}
 
 
 def village(count=6000, sides=(60, 30), seed=0):
-    """Points to the centimetre and their ASPRS classes: a gentle slope, with a house and a tree every 10 m."""
+    """Points to the centimetre and their ASPRS classes: a slope, with a house and a tree every 10 m."""
     random = np.random.default_rng(seed)
     xy = random.random((count, 2)) * sides
     plot = xy % [10, 15]
@@ -57,7 +58,7 @@ def feature_probe(features, **scene):
     return scene_model("probe.safetensors", layers, weights, features, ["a", "b"], values, **scene)
 
 
-def far_sighted_model(path="far.safetensors", **scene):
+def far_sighted_model(path="far.safetensors", codes=ASPRS, **scene):
     """A U-Net without activations, whose value `sum` changes with any voxel in its reach."""
     random = np.random.default_rng(5)
     layers = [
@@ -72,10 +73,10 @@ def far_sighted_model(path="far.safetensors", **scene):
     shapes = {"a": (27, 10), "b": (27, 4), "c": (8, 4), "d": (27, 4), "e": (8, 4), "f": (27, 4), "g": (27, 4)}
     tensors = {f"{name}.weight": random.normal(0, 0.25, (*shape, 4)) for name, shape in shapes.items()}
     features, classes = ["one", "offset", "heights", "returns"], ["ground", "vegetation", "building"]
-    return scene_model(path, layers, tensors, features, classes, ["sum"], [[2], [3, 4, 5], [6]], **scene)
+    return scene_model(path, layers, tensors, features, classes, ["sum"], codes, **scene)
 
 
-def echo_model(path="echo.safetensors", codes=((2,), (3, 4, 5), (6,))):
+def echo_model(path="echo.safetensors", codes=ASPRS):
     """The class of a voxel is the mean of its field `user_data`, to the nearest of 0, 1 and 2."""
     weights = {"pick.weight": [[[0, -5, -20], [0, 10, 20]]]}
     layers, classes = [{"type": "linear", "name": "pick"}], ["ground", "vegetation", "building"]

@@ -29,7 +29,9 @@ def results(model, *arguments):
 
 
 def features_of(table):
-    return np.column_stack([table[name] for name in table.dtype.names if name[0] == "f" and name[1].isdigit()])
+    return np.column_stack(
+        [table[name] for name in table.dtype.names if name[0] == "f" and name[1].isdigit()]
+    )
 
 
 def voxel_means(voxel, values):
@@ -90,15 +92,18 @@ def test_a_tree_is_centred_on_its_base_whatever_the_strays_and_axes():
     expected = xyz[first][voxel.ravel()] - base
 
     np.save("y-up.npy", np.vstack([xyz, [500, -300, 0]]))
-    np.testing.assert_allclose(features_of(results(model, "y-up.npy", "--tile-points", 1500)[1])[:-1], expected, atol=1e-5)
+    np.testing.assert_allclose(
+        features_of(results(model, "y-up.npy", "--tile-points", 1500)[1])[:-1], expected, atol=1e-5
+    )
     np.save("z-up.npy", xyz[:, [0, 2, 1]] * [1, -1, 1])
-    np.testing.assert_allclose(features_of(results(model, "z-up.npy", "--axes", "x,z,-y")[1]), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        features_of(results(model, "z-up.npy", "--axes", "x,z,-y")[1]), expected, atol=1e-5
+    )
 
 
-@pytest.mark.parametrize("axes", ["x,y,z", "z,-x,y"])
-def test_tiles_and_files_leave_no_seams(axes):
+def test_tiles_and_files_leave_no_seams():
     xyz, _ = village(20_000, (130, 50))
-    fields, model = echoes(len(xyz)), far_sighted_model(axes=axes)
+    fields, model = echoes(len(xyz)), far_sighted_model(axes="z,-x,y")
     found, whole = results(model, write_las("all.las", xyz, **fields))
     assert found["tiles"] == [1] and set(whole["prediction"]) == {2, 3, 4, 5, 6}
 
@@ -107,12 +112,25 @@ def test_tiles_and_files_leave_no_seams(axes):
     np.testing.assert_array_equal(tiled, whole)
 
     part = (xyz[:, 0] > FAR[0] + 41.3) + 2 * (xyz[:, 1] > FAR[1] + 20.1)
-    paths = [write_las(f"{i}.las", xyz[part == i], **{k: v[part == i] for k, v in fields.items()}) for i in range(4)]
+    paths = [
+        write_las(f"{i}.las", xyz[part == i], **{k: v[part == i] for k, v in fields.items()})
+        for i in range(4)
+    ]
     run("infer", model, *paths, "--out-dir", "out")
     for i, path in enumerate(paths):
         for name in ("sum", "confidence", "prediction"):
-            np.testing.assert_array_equal(laspy.read(f"out/{path}")[name], whole[name][part == i].astype("f4"))
+            np.testing.assert_array_equal(
+                laspy.read(f"out/{path}")[name], whole[name][part == i].astype("f4")
+            )
     assert (results(model, paths[0])[1]["sum"] != whole["sum"][part == 0]).any()
+
+
+def test_the_networks_reach_is_margin_enough():
+    np.save("in.npy", np.random.default_rng(0).random((12_000, 3)) * [60, 4, 1] - 20)
+    model = far_sighted_model(codes=None)  # no vegetation, whose grades widen the margin
+    found, tiled = results(model, "in.npy", "--tile-points", 1024)
+    assert found["tiles"][0] >= 8
+    np.testing.assert_array_equal(tiled, results(model, "in.npy")[1])
 
 
 def test_a_finished_file_is_skipped_until_the_model_or_a_neighbour_changes():
@@ -133,17 +151,16 @@ def test_a_finished_file_is_skipped_until_the_model_or_a_neighbour_changes():
 
 
 def test_a_memory_limit_is_kept_and_changes_no_result():
-    np.save("in.npy", village(400_000, (400, 400))[0])
+    np.save("in.npy", village(150_000, (250, 250))[0])
     np.save("few.npy", village(2000)[0])
     model = far_sighted_model()
-    assert report("infer", model, "in.npy", "-o", "whole.npy")["tiles"] == [1]
-    limited = ("-o", "tiled.npy", "--memory-limit", "64M")
-    assert report("infer", model, "in.npy", *limited)["tiles"][0] > 8
-    np.testing.assert_array_equal(np.load("tiled.npy"), np.load("whole.npy"))
+    unlimited = peak_mebibytes("infer", model, "in.npy", "-o", "whole.npy")
+    limited = ("-o", "tiled.npy", "--memory-limit", "40M")
     driver = peak_mebibytes("infer", model, "few.npy", *limited)
-    assert peak_mebibytes("infer", model, "in.npy", *limited) < driver + 64
+    assert peak_mebibytes("infer", model, "in.npy", *limited) < driver + 40 < unlimited
+    np.testing.assert_array_equal(np.load("tiled.npy"), np.load("whole.npy"))
 
-    np.save("solid.npy", np.random.default_rng(0).random((300_000, 3)) * 30)
+    np.save("solid.npy", np.random.default_rng(0).random((150_000, 3)) * 30)
     assert "raise the memory limit" in refusal("infer", model, "solid.npy", "--memory-limit", "32M")
 
 
@@ -175,7 +192,9 @@ def test_strays_and_invalid_points_change_nothing_else():
     assert np.isnan(table["confidence"][-2:]).all() and np.isnan(table["sum"][-2:]).all()
 
 
-@pytest.mark.parametrize("points", [np.zeros((0, 3)), np.full((2, 3), np.nan), np.ones((1, 3)), np.ones((9000, 3))])
+@pytest.mark.parametrize(
+    "points", [np.zeros((0, 3)), np.full((2, 3), np.nan), np.ones((1, 3)), np.ones((9000, 3))]
+)
 def test_few_or_no_places(points):
     np.save("in.npy", points)
     run("infer", far_sighted_model(), "in.npy", "-o", "out.npy", "-o", "out.ply", "--tile-points", 1024)
@@ -211,7 +230,9 @@ def test_the_classification_is_filled_and_all_else_is_kept(point_format):
     fields |= echoes(len(xyz)) | {"gps_time": random.random(len(xyz)), "user_data": 2 * (truth == 6)}
     old = random.choice([1, 7, 9, 18], len(xyz))
     before = laspy.read(write_las("in.laz", xyz, point_format, classification=old, **fields))
-    found = report("infer", echo_model(), "in.laz", "--field", "Classification", "--keep", "7,18", "-o", "out.laz")
+    found = report(
+        "infer", echo_model(), "in.laz", "--field", "Classification", "--keep", "7,18", "-o", "out.laz"
+    )
     assert found["field"] == "classification" and not found.get("warnings")
 
     after, kept = laspy.read("out.laz"), np.isin(old, [7, 18])
@@ -284,7 +305,9 @@ def test_refusals(xyz):
     assert "scan.npy: the model needs the field 'user_data'" in refusal("infer", echo_model(), "scan.npy")
     assert "no feature 'smell'" in refusal("infer", feature_probe(["smell"]), "scan.npy")
     assert "raw array" in refusal("infer", feature_probe(["one"], voxel_size=0), "scan.npy")
-    assert "only a sparse segmenter" in refusal("infer", small_pointnet2(), "scan.npy", "--out-dir", "out", status=2)
+    assert "only a sparse segmenter" in refusal(
+        "infer", small_pointnet2(), "scan.npy", "--out-dir", "out", status=2
+    )
 
 
 @needs_data

@@ -38,7 +38,10 @@ def test_it_learns_a_village_and_scores_it_as_infer_does():
     assert found["accuracy"] == pytest.approx((actual == predicted).mean())
     for number, row in enumerate(found["classes"]):
         has, got = actual == number, predicted == number
-        assert (row["tested"], row["iou"]) == (has.sum(), pytest.approx((has & got).sum() / (has | got).sum()))
+        assert (row["tested"], row["iou"]) == (
+            has.sum(),
+            pytest.approx((has & got).sum() / (has | got).sum()),
+        )
 
     other, labels = village(seed=1)
     turned = (other - FAR) @ [[0.6, 0.8, 0], [-0.8, 0.6, 0], [0, 0, 1]]
@@ -49,7 +52,15 @@ def test_training_sees_nothing_of_the_area_that_is_held_out():
     xyz, truth = village(3000, (30, 60))
 
     def model(*options):
-        found = report("train", write_las("in.las", xyz, classification=truth), *CLASSES, *BRIEF, "--voxel-size", 0.5, *options)
+        found = report(
+            "train",
+            write_las("in.las", xyz, classification=truth),
+            *CLASSES,
+            *BRIEF,
+            "--voxel-size",
+            0.5,
+            *options,
+        )
         return found, Path("m.safetensors").read_bytes()
 
     found, first = model()

@@ -10,6 +10,8 @@
 namespace pointcl::survey {
 namespace {
 
+constexpr double device_share = 0.4;
+
 std::string about_input(const Input& input, const std::string& text) {
     return io::FileName(input.path, io::Access::read).before(text);
 }
@@ -52,7 +54,7 @@ Report run_inference(const Job& job, Operation operation, const std::function<vo
              "infer: the job must have one input, and no folder for outputs; only a sparse segmenter takes a "
              "survey");
     operation.description = "inference";
-    operation.device_share = inference_device_share;
+    operation.device_share = device_share;
     return run_untiled(job, std::move(operation), [&](Run& run) {
         try {
             work(run);
@@ -61,7 +63,7 @@ Report run_inference(const Job& job, Operation operation, const std::function<vo
             const bool names_budget = std::string_view(error.what()).find("budget") != std::string_view::npos;
             if (error.code() != ErrorCode::out_of_memory || job.memory_limit == 0 || !names_budget) throw;
             fail(error.code(), "{}; the budget is {:.0f} % of the memory limit", error.what(),
-                 100 * inference_device_share);
+                 100 * device_share);
         }
     });
 }

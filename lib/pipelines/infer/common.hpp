@@ -7,9 +7,6 @@
 /// What the inference jobs share.
 namespace pointcl::survey {
 
-/// Of the memory limit.
-inline constexpr double inference_device_share = 0.4;
-
 /// The confidence and the prediction.
 Columns label_columns();
 /// Refuses a job that gives the last of these columns the name of another.

@@ -155,7 +155,7 @@ InferReport segment_survey(const Job& given_job, const Model& model, const Infer
         .signature = fmt::format("segment 1 {:016x} {} {}", XXH3_64bits(weights.data(), weights.size()),
                                  options.axes, options.keep),
         .needs_index = false,
-        .device_share = inference_device_share,
+        .device_share = 0.5,
         .columns = work.plan().columns,
         .cell_work = &work,
         .gives_classes = true,

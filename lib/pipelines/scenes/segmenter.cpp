@@ -136,6 +136,12 @@ bool Segmenter::load(const Scene& scene, const Box& box, std::size_t most_voxels
     const Box zone = padded(box, plan_.margin);
     const std::size_t attributes = plan_.features.attributes();
     const std::size_t output_bytes = (plan_.values.size() + plan_.codes.size()) * sizeof(float);
+    const auto voxels_outside = [&](const Vector3& point) {
+        double gap = 0;
+        for (const std::size_t axis : {plan_.axes.from[0], plan_.axes.from[1]})
+            gap = std::max({gap, zone.min[axis] - point[axis], point[axis] - zone.max[axis]});
+        return gap / plan_.frame.voxel_size - 1;
+    };
     bool fits = true;
     scene.all(plan_.reach_of(box), [&](const Records& records) {
         for (std::size_t row = 0; row < records.points.size(); ++row) {
@@ -144,7 +150,7 @@ bool Segmenter::load(const Scene& scene, const Box& box, std::size_t most_voxels
                 grid.add(plan_.position_of(point.xyz), point.id,
                          std::span(records.attributes).subspan(row * attributes, attributes));
             } else {
-                grid.add_around(plan_.position_of(point.xyz));
+                grid.add_around(plan_.position_of(point.xyz), voxels_outside(point.xyz));
             }
         }
         run_.monitor.advance();

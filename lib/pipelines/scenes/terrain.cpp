@@ -14,6 +14,12 @@ void for_window(const CellNumbers& squares, std::uint32_t middle, std::int64_t r
     }
 }
 
+constexpr std::int64_t reach_at(std::size_t scale) {
+    return static_cast<std::int64_t>((2 * scale + 3) << (scale + 1));
+}
+
+static_assert(Terrain::reach == reach_at(Terrain::scales - 1));
+
 }  // namespace
 
 void Terrain::Scale::add(const GridCell& square, double z) {
@@ -22,13 +28,18 @@ void Terrain::Scale::add(const GridCell& square, double z) {
     lowest[number] = std::min(lowest[number], z);
 }
 
-void Terrain::add(const Vector3& position) {
-    scales_[0].add(square_of(cell_at(position), 2), position[2]);
+void Terrain::add(const Vector3& position, double distance) {
+    std::size_t finest = 0;
+    while (finest + 1 < scales && distance > static_cast<double>(reach_at(finest))) ++finest;
+    const GridCell cell = cell_at(position);
+    scales_[finest].add({cell[0] >> (finest + 1), cell[1] >> (finest + 1), 0}, position[2]);
 }
 
 std::size_t Terrain::bytes() const {
-    constexpr std::size_t per_square = 120;  // with its share of the coarser scales
-    return scales_[0].squares.size() * per_square;
+    constexpr std::size_t per_square = 80;  // with its share of the coarser scales
+    std::size_t squares = 0;
+    for (const Scale& scale : scales_) squares += scale.squares.size();
+    return squares * per_square;
 }
 
 void Terrain::close() {

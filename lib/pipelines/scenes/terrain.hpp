@@ -13,7 +13,8 @@ public:
     /// No point that is farther along x or y changes a guess.
     static constexpr std::int64_t reach = (2 * scales + 1) << scales;
 
-    void add(const Vector3& position);
+    /// A point that is `distance` along x or y from all places that will be asked about takes less memory.
+    void add(const Vector3& position, double distance = 0);
     [[nodiscard]] std::size_t bytes() const;
 
     /// From the narrowest window to the widest, under a cell that holds a point. No point may follow.

@@ -26,8 +26,9 @@ public:
 
     /// Returns the number of its voxel. The lowest `id` marks a voxel's first point.
     std::uint32_t add(const Vector3& position, std::uint64_t id, std::span<const float> attributes);
-    /// A point of the surroundings, which counts for the feature `heights` alone.
-    void add_around(const Vector3& position) { terrain_.add(position); }
+    /// A point of the surroundings, which counts for the feature `heights` alone. It is at least that far
+    /// from the voxels along x or y.
+    void add_around(const Vector3& position, double distance = 0) { terrain_.add(position, distance); }
 
     [[nodiscard]] std::size_t size() const { return cells_.size(); }
     [[nodiscard]] const CellNumbers& cells() const { return cells_; }

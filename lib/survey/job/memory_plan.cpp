@@ -121,7 +121,7 @@ std::size_t MemoryPlan::tile_points(std::size_t tiles_at_once) const {
 }
 
 std::size_t MemoryPlan::tile_bytes(std::size_t tiles_at_once) const {
-    return (limit_ - std::min(limit_, fixed_bytes + device_share())) / 3 / tiles_at_once;
+    return (limit_ - std::min(limit_, fixed_bytes + device_share())) / 2 / tiles_at_once;
 }
 
 }  // namespace pointcl::survey
