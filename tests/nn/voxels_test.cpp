@@ -139,6 +139,20 @@ TEST_CASE("a frame with no voxel in range gives empty output, and the next frame
     CHECK(next.features.download<float>() == std::vector{1.0F});
 }
 
+TEST_CASE("a crowded voxel gets its whole sum, or a refusal from a driver that cuts loops short") {
+    const Context& context = shared_context();
+    const std::size_t count = 70'000;
+    const reference::Cloud points(count, {0.5, 0.5, 0.5});
+    const Array ones = Array::upload(context, std::vector<float>(count, 1), {count, 1});
+    try {
+        const Voxels voxel = voxelize(Batch(Points(context, PointView(points))), {}, {ones, Reduction::sum});
+        CHECK(voxel.features.download<float>() == std::vector{70'000.0F});
+    } catch (const Error& error) {
+        CHECK(context.device().name().starts_with("llvmpipe"));
+        CHECK(error.code() == ErrorCode::unsupported);
+    }
+}
+
 TEST_CASE("a centred grid has the origin in its middle") {
     for (const std::size_t dimensions : {2, 3}) {
         const int size = 2 * static_cast<int>(dimensions + 1) + 1;

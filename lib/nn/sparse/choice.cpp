@@ -48,6 +48,13 @@ Matrix sample_of(const Runtime& runtime, const PairLists& lists, const Matrix& i
     return out.row_range(0, std::min(out.rows, std::max<std::size_t>(blocks, 8) * lists.block_rows));
 }
 
+std::vector<std::uint32_t> first_bits(Runtime& runtime, const Matrix& values) {
+    const std::size_t rows = std::min<std::size_t>(values.rows, 64), count = rows * values.columns;
+    const Matrix packed = dense_matrix(runtime.scratch(count * sizeof(float)), rows, values.columns);
+    copy(runtime, values.row_range(0, rows), packed);
+    return runtime.download<std::uint32_t>(packed.buffer, count);
+}
+
 }  // namespace
 
 std::optional<GemmBackend> faster_than_fused(Runtime& runtime, const Convolution& layer, const Matrix& in,
@@ -75,11 +82,13 @@ std::optional<GemmBackend> faster_than_fused(Runtime& runtime, const Convolution
         const Matrix sample = sample_of(runtime, lists, in, out);
         const Factor factor = weights.layouts().factor(runtime, backend);
         const RuleTable& table = table_of(layer.rules);
-        // Q costs memory, so a near tie goes against it.
-        return 1.2 *
-                   time_of(runtime, [&] { multiply_gathered(runtime, table, in, {}, factor, sample, {}); }) <
-               time_of(
-                   runtime, [&] { multiply_fused(runtime, lists, in, weights, sample, {}); });
+        const auto gathered =
+            time_of(runtime, [&] { multiply_gathered(runtime, table, in, {}, factor, sample, {}); });
+        const auto gathered_bits = first_bits(runtime, sample);
+        const auto fused = time_of(runtime, [&] { multiply_fused(runtime, lists, in, weights, sample, {}); });
+        // Q costs memory, so a near tie goes against it. CLBlast has another kernel for large products than
+        // for its trial.
+        return 1.2 * gathered < fused && gathered_bits == first_bits(runtime, sample);
     });
     return wins ? std::optional(backend) : std::nullopt;
 }

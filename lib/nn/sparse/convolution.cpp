@@ -61,7 +61,9 @@ public:
 
     [[nodiscard]] Matrix load(const SparseFeatures& features, const Sites& sites) const {
         Matrix active = matrix_of(features.active);
-        if (!has_ground_ && active.columns % strip == 0) return active;
+        // On a CPU an adopted buffer may be unaligned, which the kernels of one lane do not allow for.
+        const bool is_readable = runtime().tuning().lanes > 1 || runtime().device().kind() != DeviceKind::cpu;
+        if (is_readable && !has_ground_ && active.columns % strip == 0) return active;
         Matrix all = blank(sites, active.columns);
         copy(runtime(), active, all.row_range(0, active.rows));
         if (has_ground_) copy(runtime(), matrix_of(*features.ground), nn::ground_row(all));

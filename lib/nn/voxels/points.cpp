@@ -1,10 +1,13 @@
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/ranges.h>
 
 #include <pointcl/voxels.hpp>
 
 #include "nn/voxels/placement.hpp"
+#include "primitives/matrix.hpp"
 #include "spatial/batch/batch.hpp"
 
 namespace pointcl {
@@ -79,6 +82,12 @@ void require_features_of(const Batch& points, const Array& features) {
     }
 }
 
+std::size_t most_points_in_a_voxel(Runtime& runtime, const Buffer& starts, std::size_t voxels) {
+    auto counts = runtime.download<std::uint32_t>(starts, voxels + 1);
+    std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
+    return std::ranges::max(counts);
+}
+
 Voxels gather_points(Runtime& runtime, const Batch& points, const LatticeMap& map,
                      const VoxelOptions& options) {
     const Context& context = context_of(points);
@@ -94,6 +103,8 @@ Voxels gather_points(Runtime& runtime, const Batch& points, const LatticeMap& ma
     const Array owners = make_array({context, DataType::int32, {rows.count}, site_of_point});
     if (!options.features) return {sites, ones_for(sites), owners};
 
+    if (runtime.quirks().cuts_long_loops && options.reduction != Reduction::first && sites.size() > 0)
+        require_loop_steps(runtime, most_points_in_a_voxel(runtime, starts, sites.size()), "voxelize");
     const std::size_t channels = options.features->shape()[1];
     const Buffer reduced = work_buffer(runtime, sites.size() * channels * sizeof(float));
     runtime.launch(points_kernel(runtime, "reduce_features"), sites.size() * channels,
