@@ -92,7 +92,7 @@ void check_on_both_layouts(const Trial& trial) {
 }
 
 /// Fills the memory that the context hands out again, and so the padding of rows, with NaN.
-const Context& spoiled(const Context& context) {
+Context spoiled(const Context& context) {
     std::vector<Array> products;
     for (std::size_t columns = 16; columns <= 4096; columns *= 2) {
         const Array left = Array::upload(context, std::vector<float>{}, {1, 0});

@@ -45,28 +45,27 @@ StoredConvolution::StoredConvolution(Checkpoint& checkpoint, Layout layout, cons
     if (is_linear && rank == 2) layout_ = Layout::torch;
     weight_ = module_ + (layout_ == Layout::minkowski ? ".kernel" : ".weight");
 
-    using enum Axis;
     switch (layout_) {
         case Layout::pointcl:
-            axes_ = {all_taps, Axis::inputs, Axis::outputs};
+            axes_ = {Axis::all_taps, Axis::inputs, Axis::outputs};
             break;
         case Layout::spconv:
-            axes_ = {Axis::outputs, each_side, Axis::inputs};
+            axes_ = {Axis::outputs, Axis::each_side, Axis::inputs};
             break;
         case Layout::spconv_2_0:
-            axes_ = {each_side, Axis::outputs, Axis::inputs};
+            axes_ = {Axis::each_side, Axis::outputs, Axis::inputs};
             break;
         case Layout::spconv_1:
-            axes_ = {each_side, Axis::inputs, Axis::outputs};
+            axes_ = {Axis::each_side, Axis::inputs, Axis::outputs};
             break;
         case Layout::minkowski:
-            axes_ = {all_taps, Axis::inputs, Axis::outputs};
+            axes_ = {Axis::all_taps, Axis::inputs, Axis::outputs};
             if (is_linear) axes_.erase(axes_.begin());
             break;
         case Layout::torch:
             if (!is_linear) fail(ErrorCode::invalid_data, "the layout torch is for linear layers alone");
             axes_ = {Axis::outputs, Axis::inputs};
-            if (rank > 2) axes_.insert(axes_.begin() + 1, each_side);
+            if (rank > 2) axes_.insert(axes_.begin() + 1, Axis::each_side);
             break;
     }
 }
