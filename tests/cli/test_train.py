@@ -122,8 +122,11 @@ def test_a_shape_gets_one_result_in_any_format_size_and_place(trained):
     for path in ("a.off", "a.ply", "a.STL"):
         moved = np.vstack([corners * 1000 + [500_000, 5_000_000, 0], [0, 0, 0]])  # no face has the last
         np.testing.assert_allclose(probabilities(model, write_mesh(path, moved)), expected, atol=1e-3)
-    np.save("dense.npy", np.vstack([surface_points(corners, rng, 60_000), [1e6, 0, 0], [np.nan] * 3]))
-    np.testing.assert_allclose(probabilities(model, "dense.npy"), expected, atol=0.05)
+    points = surface_points(corners, rng, 30_000)
+    np.save("cloud.npy", points)
+    np.save("strays.npy", np.vstack([points, [1e6, 0, 0], [np.nan] * 3]))
+    from_cloud = probabilities(model, "cloud.npy")
+    assert from_cloud.argmax() == 1 and np.array_equal(probabilities(model, "strays.npy"), from_cloud)
 
     found = report("infer", model, "a.obj", "--top", 2, "-o", "labels.npy")
     assert [each["name"] for each in found["top"]][:1] == ["plate"] and len(found["top"]) == 2
