@@ -130,14 +130,15 @@ void sparse_suite(const Bench& bench) {
     }
     if (is_wanted(bench, "unet")) {
         const Scratch scratch;
-        const SparseDesign design{.notation = "unet:32-64-128-256",
-                                  .input_channels = 4,
-                                  .classes = std::vector<std::string>(20, "class")};
-        make_model(design).save(scratch / "unet.safetensors");
-        race(bench,
-             {design.notation, "unet", scratch / "unet.safetensors",
-              street_voxels(bench, design.input_channels)},
-             with_peer);
+        for (const char* notation : {"unet:16-32-64-128", "unet:32-64-128-256"}) {
+            const SparseDesign design{
+                .notation = notation, .input_channels = 4, .classes = std::vector<std::string>(20, "class")};
+            make_model(design).save(scratch / "unet.safetensors");
+            race(bench,
+                 {design.notation, "unet", scratch / "unet.safetensors",
+                  street_voxels(bench, design.input_channels)},
+                 with_peer);
+        }
     }
     if (is_wanted(bench, "layers")) race_sparse_layers(bench);
 }
