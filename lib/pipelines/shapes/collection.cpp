@@ -49,7 +49,8 @@ Collection::Collection(Run& run, ModelInfo model, const std::vector<FoundFile>& 
                 const std::shared_ptr<const Sample> sample = read(entry);
                 const Contents contents(*sample);
                 entry.digest = contents.digest;
-                if ((held += contents.bytes) <= room) entry.sample = sample;
+                const std::size_t with_it = held += contents.bytes;
+                if (with_it <= room) entry.sample = sample;
             } catch (const Error& error) {
                 if (!is_fault_of_file(error)) {
                     run.monitor.stop(std::current_exception());
