@@ -115,6 +115,8 @@ void report_test(Run& run, const survey::TrainReport& found) {
     for (const auto& [name, count, iou] : found.classes) {
         run.json["classes"].push_back({{"name", name}, {"tested", count}});
         tested += count;
+        if (!iou && found.accuracy)
+            run.say(std::exchange(heading, ""), "{:<{}} {:>11}", name, width, "not tested");
         if (!iou) continue;
         run.json["classes"].back()["iou"] = *iou;
         run.say(std::exchange(heading, ""), "{:<{}} {:>11}   IoU {:5.1f} %", name, width, grouped(count),

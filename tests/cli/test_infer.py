@@ -278,6 +278,26 @@ def test_no_output_replaces_a_mesh():
         assert Path("in.ply").read_text() == mesh
 
 
+def test_no_bare_result_replaces_an_input():
+    points = np.random.default_rng(0).random((40, 3))
+    np.save("in.npy", points)
+    Path("mesh.off").write_text("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+    model = Probe(channels=["position"]).path
+    for command in (
+        ["infer", model, "in.npy", "-o", "./in.npy"],
+        ["infer", model, "in.npy", "--raw", "-o", "in.npy"],
+        ["density", "in.npy", "-o", "in.npy"],
+        ["density", "in.npy", "--out-dir", "."],
+        ["distance", write_csv(np.eye(3)), "--to", "in.npy", "-o", "in.npy"],
+        ["knn", "in.npy", "-k", 2, "--indices", "in.npy"],
+        ["knn", write_csv(np.eye(3)), "--queries", "in.npy", "-k", 2, "--distances", "in.npy"],
+        ["sample", "in.npy", "-n", 2, "--indices", "in.npy"],
+        ["sdf", "mesh.off", "--points", "in.npy", "-o", "in.npy"],
+    ):
+        assert "would keep only the result" in refusal(*command, status=2), command
+        assert np.array_equal(np.load("in.npy"), points)
+
+
 def test_results_depend_on_the_approximations_and_not_on_the_means():
     model = small_pointnet2()
     xyz, rgb = room(4000)

@@ -162,3 +162,25 @@ def test_samples_that_do_not_fit_in_memory_are_read_again():
         Path(f"data/{number % 2}").mkdir(parents=True, exist_ok=True)
         np.save(f"data/{number % 2}/{number}.npy", rng.random((9000, 3), "f4"))
     assert model_from("data", "--memory-limit", "64M")[0] == model_from("data")[0]
+
+
+def test_a_film_of_booleans_is_one_of_zeros_and_ones():
+    def masks(root, kind):
+        return fill(root, WAYS, lambda stem, name, rng: np.save(stem, (film(name, rng) > 100).astype(kind)))
+
+    assert model_from(masks("flags", bool))[0] == model_from(masks("bytes", np.uint8))[0]
+
+
+def test_a_drawing_without_its_stroke_column_is_told_so():
+    root = fill("pen", ORDERS, write_cross)
+    (root / ORDERS[0] / "train/bare.csv").write_text("x,y\n0,0\n1,1\n")
+    assert any("no column 'stroke'" in warning for warning in model_from(root)[1]["warnings"])
+
+
+def test_folders_of_las_files_get_a_hint_at_segmenters():
+    def write(stem, name, rng):
+        np.save("points.npy", surface_points(box(name, rng), rng, 50))
+        report("convert", "points.npy", stem.with_suffix(".las"))
+
+    found = report("train", fill("sites", ["cube", "rod"], write, train=2, test=0), "--summary")
+    assert any("--labels classification" in warning for warning in found["warnings"])

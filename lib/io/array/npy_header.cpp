@@ -37,8 +37,9 @@ void parse_type(std::string_view text, NpyHeader& header) {
     if (text.size() > 4 && is_digit(text[3]) && text[4] == text[0]) {  // such as '<f4'
         type = type_from_letter(text[2], static_cast<std::size_t>(text[3] - '0'));
     }
+    if (text.size() > 4 && text.substr(1, 3) == "|b1") type = DataType::uint8;  // bool
     if (!type) {
-        fail(ErrorCode::unsupported, "the array's type is {}, but points need float32, float64 or integers",
+        fail(ErrorCode::unsupported, "the array's type is {}, and must be float32, float64 or an integer",
              text.starts_with('[') ? "structured" : excerpt(text.substr(0, text.find(','))));
     }
     header.type = *type;

@@ -64,7 +64,10 @@ Names named_columns(const SampleFile& file) {
     std::istringstream lines(text);
     std::string line;
     for (std::size_t i = 0; i < most_lines && std::getline(lines, line); ++i) {
-        if (Names names = as_axes(cells_of(line)); !names.empty()) return names;
+        const Names cells = cells_of(line);
+        if (Names names = as_axes(cells); !names.empty()) return names;
+        if (cells.size() == 2 && !as_axes({cells[0], cells[1], "stroke"}).empty())
+            file.refuse("it has x and y, but no column 'stroke' with each stroke's number");
     }
     return {};
 }

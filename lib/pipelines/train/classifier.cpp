@@ -101,7 +101,8 @@ public:
         for (const std::uint64_t right : right_by_folds_)
             report.accuracy_by_folds.push_back(static_cast<double>(right) / trials);
         if (timed_looks_ > 0) report.tests_per_second = static_cast<double>(timed_looks_) / timed_seconds_;
-        report.held_out = {fmt::format("{} files, {}", division_.test.size(),
+        report.held_out = {fmt::format("{} file{}, {}", division_.test.size(),
+                                       division_.test.size() == 1 ? "" : "s",
                                        division_.is_by_share ? "a share of each class" : "by their folders")};
     }
 

@@ -39,8 +39,8 @@ std::vector<FoundFile> files_in(const std::vector<Path>& paths, const std::strin
 
 [[noreturn]] void refuse_as_classless(const Path& path) {
     fail(ErrorCode::invalid_argument,
-         "{}: a classifier learns from a folder that holds a folder for each class, and a segmenter from "
-         "labelled point files",
+         "{}: a classifier learns from a folder that holds a folder for each class, so name the parent of "
+         "those; a segmenter learns from labelled point files",
          path.string());
 }
 

@@ -237,7 +237,7 @@ void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<O
 }
 
 bool check_outputs(Run& run) {
-    std::set<Path> places;
+    std::set<Path> places, without_points;
     bool needs_fields = false;
     const auto check = [&](const Path& path, const std::string& format) {
         if (!places.insert(place_of(path)).second) {
@@ -248,6 +248,7 @@ bool check_outputs(Run& run) {
         }
         if (is_picture(path) || is_page(path) || is_table(run.operation, path, format)) {
             needs_fields |= is_page(path);
+            without_points.insert(place_of(path));
             std::ignore = io::OutputFile(path);
         } else {
             io::check_writable(path, {.format = format});
@@ -269,6 +270,10 @@ bool check_outputs(Run& run) {
         }
     }
     for (const Input& input : run.inputs) {
+        if (without_points.contains(place_of(input.path))) {
+            fail(ErrorCode::invalid_argument,
+                 "{} is an input, and would keep only the result; name another output", input.path.string());
+        }
         if (places.contains(place_of(input.path))) io::check_replaceable(input.path, run.job.read.format);
     }
     return needs_fields;
