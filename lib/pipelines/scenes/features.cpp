@@ -79,6 +79,13 @@ std::size_t Features::channels() const {
     return sum;
 }
 
+std::size_t Features::channel_of(Kind kind) const {
+    std::size_t first = 0;
+    for (auto part = parts_.begin(); part != parts_.end() && part->kind != kind; ++part)
+        first += part->channels;
+    return first;
+}
+
 std::size_t Features::attributes() const {
     std::size_t sum = 0;
     for (const Part& part : parts_) sum += part.is_attribute() ? part.channels : 0;

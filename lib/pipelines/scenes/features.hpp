@@ -27,6 +27,7 @@ public:
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
     [[nodiscard]] bool has(Kind kind) const;
     [[nodiscard]] std::size_t channels() const;
+    [[nodiscard]] std::size_t channel_of(Kind kind) const;  ///< The first of its own.
 
     /// How many of the channels come from the points' fields.
     [[nodiscard]] std::size_t attributes() const;

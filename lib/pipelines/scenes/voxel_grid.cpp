@@ -13,12 +13,11 @@ double summable(double value) {
     return value + shift - shift;
 }
 
-/// Fine near the ground, and level above the tallest trees.
-float squashed(double height) {
+}  // namespace
+
+float height_feature(double height) {
     return std::log1p(4 * static_cast<float>(std::clamp(height, 0.0, 128.0))) / 4;
 }
-
-}  // namespace
 
 VoxelGrid::VoxelGrid(const Features& features)
     : features_(features),
@@ -66,7 +65,7 @@ void VoxelGrid::append_features(std::uint32_t voxel, const Frame& frame, std::ve
             for (const double along : offset) append(2 * along - 1);
         } else if (part.kind == Kind::heights) {
             const double z = static_cast<double>(cells_[voxel][2]) + offset[2];
-            for (const double level : terrain_.levels_under(cells_[voxel])) append(squashed(z - level));
+            for (const double level : terrain_.levels_under(cells_[voxel])) append(height_feature(z - level));
         } else if (part.kind == Kind::tree_position) {
             for (std::size_t axis = 0; axis < 3; ++axis)
                 append((firsts_[voxel].position[axis] - frame.tree_base[axis]) * frame.voxel_size);

@@ -8,6 +8,9 @@
 
 namespace pointcl::survey {
 
+/// Of a height in voxels: fine near the ground, and level above the tallest trees.
+float height_feature(double height);
+
 /// What a network gets of some voxels, in the order of their coordinates.
 struct SceneSites {
     std::vector<std::int32_t> coordinates;  ///< [sites, 3]

@@ -60,25 +60,26 @@ public:
           noise_(random_.chance(0.5) ? random_.uniform(0, 0.2) : 0),
           stray_chance_(is_country_ && random_.chance(0.2) ? log_uniform(random_, 1e-4, 2e-3) : 0),
           drops_returns_(random_.chance(0.3)) {
-        const bool knows_buildings = class_with(set, 2) >= 0 && building_ >= 0;
-        // A hall would have the colours and intensities of what it covers.
+        const bool knows_both = ground_ >= 0 && building_ >= 0 && features_.has(Features::Kind::heights);
+        // A slab would have the colours and intensities of what it covers.
         const bool is_bare = features_.attributes() == (features_.has(Features::Kind::returns) ? 2 : 0);
-        if (is_country_ && knows_buildings && is_bare && random_.chance(0.25))
-            hall_.emplace(random_, set.voxel_size);
+        if (is_country_ && knows_both && is_bare && random_.chance(0.25))
+            slab_.emplace(random_, set.voxel_size);
+        if (slab_ && !slab_->is_hall() && random_.chance(0.5)) distortion_.raise_hills(random_);
     }
 
     Crop crop() {
         const GridCell centre =
             square_of(cell_at(1 / set_.voxel_size * scan_.records.points[middle_].xyz), column_voxels);
         const bool needs_terrain = features_.has(Features::Kind::heights);
-        if (hall_) find_floor(scan_.columns[scan_.squares.find(centre)]);
+        if (slab_ && !find_floor(centre)) slab_.reset();
         add(middle_);
         double radius = 0;
         for (const GridCell& step : spiral()) {
             const double distance = std::sqrt(static_cast<double>(step[2]));
             const bool is_inside = grid_.size() < Crop::voxels && distance <= widest_radius;
             if (is_inside) radius = distance;
-            if (distance > radius + (needs_terrain ? terrain_radius : 0)) break;
+            if (distance > radius + (needs_terrain ? double{terrain_radius} : 0)) break;
             const std::uint32_t column = scan_.squares.find({centre[0] + step[0], centre[1] + step[1], 0});
             if (column == CellNumbers::none) continue;
             is_inside ? add_inside(scan_.columns[column]) : add_around(scan_.columns[column]);
@@ -90,32 +91,57 @@ public:
             const auto best = std::ranges::max_element(votes);
             result.labels.push_back(*best > 0 ? static_cast<std::int32_t>(best - votes.begin()) : -1);
         }
+        if (slab_ && slab_->is_hall()) forget_hidden_roofs(result);
         return result;
     }
 
 private:
-    void find_floor(const LabelledScan::Column& column) {
-        for (std::size_t place = column.first; place < column.end; ++place) {
-            const Vector3& point = scan_.records.points[place].xyz;
-            const double height = (point[2] - scan_.records.points[middle_].xyz[2]) / set_.voxel_size;
-            const bool counts = scan_.classes[place] >= 0 && !holds(scan_.held_out, point);
-            if (counts && height > -VoxelGrid::most_across / 8) floor_ = std::min(floor_, height);
+    /// The height of the nearest ground.
+    bool find_floor(const GridCell& centre) {
+        for (const GridCell& step : spiral()) {
+            if (step[2] > terrain_radius * terrain_radius) break;
+            const std::uint32_t number = scan_.squares.find({centre[0] + step[0], centre[1] + step[1], 0});
+            if (number == CellNumbers::none) continue;
+            for (std::size_t place = scan_.columns[number].first; place < scan_.columns[number].end;
+                 ++place) {
+                const std::optional<Vector3> offset = offset_of(place);
+                if (!offset || scan_.classes[place] != ground_) continue;
+                floor_ = (*offset)[2];
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// From the middle, in voxels. Nothing for a point that is held out, or a stray.
+    [[nodiscard]] std::optional<Vector3> offset_of(std::size_t place) const {
+        const Vector3& point = scan_.records.points[place].xyz;
+        const Vector3 offset = 1 / set_.voxel_size * (point - scan_.records.points[middle_].xyz);
+        if (holds(scan_.held_out, point) || std::abs(offset[2]) > VoxelGrid::most_across / 16) return {};
+        return offset;
+    }
+
+    /// A hall that covers the end of a scan may have no ground beside it, and then looks like a field.
+    void forget_hidden_roofs(Crop& crop) const {
+        const std::size_t widest = features_.channel_of(Features::Kind::heights) + Terrain::scales - 1;
+        const float least = height_feature(2.5 / set_.voxel_size);
+        for (std::size_t site = 0; site < crop.labels.size(); ++site) {
+            const bool is_low = crop.sites.features[site * features_.channels() + widest] < least;
+            if (crop.labels[site] == building_ && is_low) crop.labels[site] = -1;
         }
     }
 
     struct Seen {
         Vector3 position;
-        bool is_on_hall;
+        bool is_on_slab;
     };
 
-    /// Nothing for a point that is held out, or a stray.
     std::optional<Seen> see(std::size_t place) {
-        const Vector3& point = scan_.records.points[place].xyz;
-        Vector3 offset = 1 / set_.voxel_size * (point - scan_.records.points[middle_].xyz);
-        if (holds(scan_.held_out, point) || std::abs(offset[2]) > VoxelGrid::most_across / 8) return {};
-        const std::optional<double> height = hall_ ? hall_->height_at(offset, random_) : std::nullopt;
-        if (height) offset[2] = floor_ + *height;
-        Vector3 position = distortion_(offset);
+        std::optional<Vector3> offset = offset_of(place);
+        if (!offset) return {};
+        const std::optional<double> height = slab_ ? slab_->height_at(*offset, random_) : std::nullopt;
+        if (height) (*offset)[2] = floor_ + *height;
+        Vector3 position = distortion_(*offset);
         position[2] += noise_ * (random_.uniform() + random_.uniform() - 1);
         return Seen{position, height.has_value()};
     }
@@ -128,11 +154,11 @@ private:
         const std::size_t width = features_.attributes(), classes = set_.classes.size();
         const float* own = scan_.records.attributes.data() + place * width;
         attributes_.assign(own, own + width);
-        if (features_.has(Features::Kind::returns) && (drops_returns_ || seen->is_on_hall))
+        if (features_.has(Features::Kind::returns) && (drops_returns_ || seen->is_on_slab))
             std::fill_n(&attributes_[features_.attribute_of(Features::Kind::returns)], 2, 0.0F);
         const std::uint32_t voxel = grid_.add(seen->position, place, attributes_);
         votes_.resize(grid_.size() * classes);
-        const int label = seen->is_on_hall ? building_ : scan_.classes[place];
+        const int label = !seen->is_on_slab ? scan_.classes[place] : slab_->is_hall() ? building_ : ground_;
         if (!is_stray && label >= 0) ++votes_[voxel * classes + label];
     }
 
@@ -165,9 +191,10 @@ private:
     double noise_;         ///< Of heights, in voxels.
     double stray_chance_;  ///< Of false echoes from under the ground.
     bool drops_returns_;   ///< As in a file without return numbers.
+    int ground_ = class_with(set_, 2);
     int building_ = class_with(set_, 6);
-    std::optional<Hall> hall_;
-    double floor_ = 0;  ///< The hall's.
+    std::optional<Slab> slab_;
+    double floor_ = 0;  ///< The slab's.
     std::vector<float> attributes_;
     std::vector<std::uint32_t> votes_;  ///< [voxels, classes]
 };
