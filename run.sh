@@ -9,9 +9,10 @@ usage() {
 Usage: ./run.sh COMMAND [CMAKE OPTION...]
 Each command first installs what is missing (Debian packages; the rest goes into .deps/).
   build   build into build/bin/
-  demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html
+  demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html;
+          then classify a simulated airborne tile into demo/classified.laz and .html
   test    build, and run the tests
-  bench   build, install PyTorch and fpsample, and run pointcl-bench with the arguments that follow
+  bench   build, install PyTorch, spconv and fpsample, and run pointcl-bench with the arguments that follow
 END
 }
 
@@ -34,6 +35,8 @@ demo)
     build/bin/pointcl simulate --scene terrestrial --points 1000000 -o demo/scan.laz
     build/bin/pointcl density demo/scan.laz -o demo/density.laz -o demo/density.png -o demo/density.html \
         --scanner 0 0 1.8
+    build/bin/pointcl simulate --scene airborne --points 600000 -o demo/tile.laz
+    build/bin/pointcl infer airborne demo/tile.laz -o demo/classified.laz -o demo/classified.html
     ;;
 test)
     install_build_dependencies

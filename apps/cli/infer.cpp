@@ -126,9 +126,11 @@ void infer_command(Run& run) {
     const InferArguments& arguments = run.arguments.infer;
     if (arguments.raw && run.arguments.job.outputs.empty() && !arguments.profile)
         usage_error("infer --raw needs -o OUT.npy");
+    const bool is_airborne = arguments.model == "airborne";
     const auto model = run.timed(
-        "model", [&] { return pointcl::Model(arguments.model); });
+        "model", [&] { return is_airborne ? survey::airborne_model() : pointcl::Model(arguments.model); });
     survey::Job job = run.job();
+    if (is_airborne && job.field.empty()) job.field = "classification";
     survey::InferJobOptions options = arguments.options;
     if (arguments.approximations)
         options.network.approximations = pointcl::parse_approximations(model, *arguments.approximations);
