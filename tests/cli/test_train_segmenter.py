@@ -88,6 +88,19 @@ def test_held_out_files_and_the_defaults():
     assert report("train", "in.ply", "--labels", "kind", "--test-share", 0, *BRIEF).get("accuracy") is None
 
 
+def test_a_held_out_file_among_the_inputs_teaches_nothing():
+    for seed, name in enumerate(("a.las", "b.las")):
+        xyz, truth = village(2000, seed=seed)
+        write_las(name, xyz, classification=truth)
+
+    def model(*inputs):
+        run("train", *inputs, "--test", "./b.las", *CLASSES, *BRIEF)
+        return Path("m.safetensors").read_bytes()
+
+    assert model("a.las", "b.las") == model("a.las")
+    assert "all its files are held out" in refusal("train", "b.las", "--test", "b.las", *BRIEF)
+
+
 def test_a_field_can_be_a_feature():
     random = np.random.default_rng(0)
     xyz = np.mgrid[:40, :40, :1].reshape(3, -1).T + 0.5

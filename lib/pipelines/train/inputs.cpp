@@ -70,6 +70,12 @@ pointcl::Task settle_task(Job& job, TrainOptions& options) {
     job.inputs.clear();
     options.test.clear();
     for (const FoundFile& file : files) {
+        // A wildcard for the inputs often takes in the file that is to be held out.
+        const auto is_same = [&](const FoundFile& test) {
+            std::error_code ignored;
+            return equivalent(file.path, test.path, ignored);
+        };
+        if (std::ranges::any_of(tests, is_same)) continue;
         if (is_for_training(file.split)) job.inputs.push_back(file.path);
         if (file.split == held_out) options.test.push_back(file.path);
     }
