@@ -35,7 +35,7 @@ void report_input(Run& run, const pointcl::SparseInput& input) {
     if (input.source == scene) {
         run.json["voxel_size"] = input.voxel_size;
         run.json["features"] = input.features;
-        run.say("input", "voxels of {:.3g} with {}", input.voxel_size, fmt::join(input.features, ", "));
+        run.say("input", "voxels of {:.3g} m with {}", input.voxel_size, fmt::join(input.features, ", "));
     } else if (input.source == frames) {
         run.json["threshold"] = input.threshold;
         run.say("input", "changes of over {:.3g} % between frames, {}", 100 * input.threshold, place);

@@ -1,5 +1,7 @@
 #include "pipelines/scenes/vegetation.hpp"
 
+#include <limits>
+
 namespace pointcl::survey {
 namespace {
 
@@ -53,7 +55,7 @@ double VegetationGrades::ground_under(std::uint32_t voxel) const {
             }
         }
     }
-    return found > 0 ? sum / weights : -INFINITY;
+    return found > 0 ? sum / weights : -std::numeric_limits<double>::infinity();
 }
 
 int VegetationGrades::code_of(std::uint32_t voxel, double z) {
