@@ -236,6 +236,11 @@ void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<O
     for (Outputs* outputs : files) outputs->add_points(batch);  // joining changes the CRS
 }
 
+void refuse_bare_result_in(const Path& input) {
+    fail(ErrorCode::invalid_argument, "{} is an input, and would keep only the result; name another output",
+         input.string());
+}
+
 bool check_outputs(Run& run) {
     std::set<Path> places, without_points;
     bool needs_fields = false;
@@ -270,10 +275,7 @@ bool check_outputs(Run& run) {
         }
     }
     for (const Input& input : run.inputs) {
-        if (without_points.contains(place_of(input.path))) {
-            fail(ErrorCode::invalid_argument,
-                 "{} is an input, and would keep only the result; name another output", input.path.string());
-        }
+        if (without_points.contains(place_of(input.path))) refuse_bare_result_in(input.path);
         if (places.contains(place_of(input.path))) io::check_replaceable(input.path, run.job.read.format);
     }
     return needs_fields;

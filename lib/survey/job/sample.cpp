@@ -33,6 +33,7 @@ io::OutputFile open_indices(const Job& job, const Path& path) {
     require_npy(path, "indices");
     if (std::ranges::count(job.outputs, place_of(path), place_of) > 0)
         fail(ErrorCode::invalid_argument, "two results would go to {}", path.string());
+    if (place_of(path) == place_of(job.inputs.front())) refuse_bare_result_in(path);
     return io::OutputFile(path);
 }
 

@@ -69,6 +69,11 @@ ArrayPaths take_array_paths(Job& job, const SdfJobOptions& options, const Column
         claim(path);
         paths.npy.push_back({path, column});
     }
+    for (const Path& input : job.inputs) {
+        const bool is_written = places.contains(place_of(input));
+        if (is_written && std::ranges::count(job.outputs, place_of(input), place_of) == 0)
+            refuse_bare_result_in(input);
+    }
     return paths;
 }
 
