@@ -237,6 +237,7 @@ void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<O
 }
 
 void refuse_bare_result_in(const Path& input) {
+    if (input == "-") return;
     fail(ErrorCode::invalid_argument, "{} is an input, and would keep only the result; name another output",
          input.string());
 }

@@ -43,8 +43,8 @@ private:
 /// changes the batch.
 void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<Outputs*> files);
 
-/// For an output without points that would replace this input.
-[[noreturn]] void refuse_bare_result_in(const Path& input);
+/// For an output without points that has this input's name. Throws, unless they are the standard streams.
+void refuse_bare_result_in(const Path& input);
 
 /// Throws for outputs that cannot be written. Returns whether any needs the inputs' fields.
 bool check_outputs(Run& run);
