@@ -54,13 +54,26 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
 
 #else
 
+// Some leaf within half the packet's own size of it, or -1. Boxes overlap, so a walk from the root without a
+// bound would first fill the list with far points. It uses up the walk's stack.
+INLINE int leaf_near(Walk walk, const Packet* packet) {
+    const float3 half_size = 0.5f * (packet->high - packet->low);
+    const int near = as_int(SQUARED_LENGTH(half_size.x, half_size.y, half_size.z)) + 1;
+    return next_leaf(&walk, packet, packet->is_valid ? (ints)near : (ints)0, false, 0);
+}
+
 INLINE void find_nearest(Candidate* list, const Packet* packet, __global const float* leaves, uint valid_points,
                          bool is_self, __global const float* nodes, __global const uint* level_starts, uint levels) {
     Candidate waiting[WAITING_SLOTS];
     uint waiting_count = 0;
     int2 stack[WALK_STACK];
     Walk walk = start_walk(nodes, level_starts, levels, stack);
-    if (is_self) start_at_leaf(&walk, packet->first / LEAF_POINTS, SEED_REACH, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
+    const int home = is_self ? (int)(packet->first / LEAF_POINTS) : leaf_near(walk, packet);
+    if (home >= 0) {
+        start_at_leaf(&walk, home, SEED_REACH, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
+    } else {
+        walk = start_walk(nodes, level_starts, levels, stack);
+    }
     // One loop serves the seeds, the walk and the last batch, so the long merge is compiled once.
     for (int seed = walk.seen_begin, leaf = 0; leaf >= 0;) {
         const bool is_seed = seed < walk.seen_end;
@@ -68,7 +81,7 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
         if (leaf < 0 && waiting_count == 0) break;
         ints distances[LEAF_POINTS] = {FAR, FAR, FAR, FAR, FAR, FAR, FAR, FAR};
         if (leaf >= 0) MEASURE_LEAF(distances, packet, leaves + (size_t)leaf * LEAF_FLOATS);
-        if (is_seed) hide_self(distances, packet, leaf);
+        if (is_seed && is_self) hide_self(distances, packet, leaf);
         offer_leaf(list, waiting, &waiting_count, distances, leaf, leaf < 0);
     }
 }
