@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/access.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/opencl.hpp"
 
 namespace pointcl {
@@ -97,6 +98,7 @@ std::string_view name_of(DeviceKind kind) {
 }
 
 std::vector<Device> devices() {
+    require_own_driver();
     // Some drivers report no device to a second thread while the first still starts them.
     static std::mutex starting;
     const std::scoped_lock lock(starting);

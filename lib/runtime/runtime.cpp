@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/runtime_state.hpp"
 
 namespace pointcl {
@@ -49,10 +50,14 @@ Runtime::State::State(const Device& chosen, const ContextOptions& options, cl_co
       cache(context, chosen, options.cache_folder),
       budget(std::min(options.memory_budget ? options.memory_budget : SIZE_MAX, chosen.memory() / 10 * 9)) {}
 
-Runtime::Runtime(const Device& device, const ContextOptions& options, cl_command_queue queue)
-    : state_(std::make_unique<State>(device, options, queue)) {}
+Runtime::Runtime(const Device& device, const ContextOptions& options, cl_command_queue queue) {
+    require_own_driver();
+    state_ = std::make_unique<State>(device, options, queue);
+}
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() {
+    if (has_inherited_driver()) std::ignore = state_.release();
+}
 
 const Device& Runtime::device() const {
     return state_->device;
@@ -71,6 +76,7 @@ cl_command_queue Runtime::queue() const {
 }
 
 void Runtime::run_stage(std::string_view name, const std::function<void()>& work) {
+    require_own_driver();
     State& state = *state_;
     const std::scoped_lock lock(state.turn);
     if (!state.stage.empty()) finish();  // what the outer stage has queued is its own time
@@ -102,6 +108,7 @@ void Runtime::run_stage(std::string_view name, const std::function<void()>& work
 }
 
 std::vector<StageTime> Runtime::timings() const {
+    require_own_driver();
     const std::scoped_lock lock(state_->turn);
     return state_->timings;
 }

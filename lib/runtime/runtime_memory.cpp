@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/runtime_state.hpp"
@@ -84,7 +85,11 @@ Buffer Runtime::allocate(std::size_t bytes) {
     state_->peak = std::max(state_->peak.load(), *state_->used += bytes);
     cl_mem native = buffer();
     // The deleter owns the buffer.
-    return {{native, [buffer, bytes, used = state_->used](cl_mem) { *used -= bytes; }}, bytes};
+    const auto deleter = [buffer, bytes, used = state_->used](cl_mem) mutable {
+        *used -= bytes;
+        if (has_inherited_driver()) buffer() = nullptr;
+    };
+    return {{native, deleter}, bytes};
 }
 
 Buffer Runtime::scratch(std::size_t bytes) {
