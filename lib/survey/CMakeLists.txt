@@ -2,6 +2,7 @@ include(EmbedFont)
 find_package(PNG 1.6.22 REQUIRED)
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb DOC "Headers of stb (libstb-dev)" REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp DOC "Headers of UTF8-CPP (libutfcpp-dev)" REQUIRED)
+find_package(cereal REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -29,4 +30,4 @@ pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/emb
 target_include_directories(pointcl_survey SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${GEOTIFF_INCLUDE_DIR})
 target_link_libraries(pointcl_survey PUBLIC pointcl::pointcl pointcl::io PRIVATE
   PNG::PNG PkgConfig::xxhash PkgConfig::isal PkgConfig::httplib nlohmann_json::nlohmann_json OpenSSL::Crypto
-  Eigen3::Eigen TIFF::TIFF ${GEOTIFF_LIBRARY})
+  cereal::cereal Eigen3::Eigen TIFF::TIFF ${GEOTIFF_LIBRARY})

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -82,5 +83,18 @@ struct Coverage {
 /// The job's outputs may be .html (a report), .tif (density) and .geojson (voids or thin places).
 /// An airborne scan needs no device.
 POINTCL_API Coverage coverage(const Job& job, const CoverageOptions& options);
+
+// The same verdict from several processes. Each gets the same job and options, but for `only`.
+
+/// What the one input in `job.only` adds to the verdict. It writes nothing. The bytes are for passing on, not
+/// for keeping: another release may refuse them.
+POINTCL_API std::string tally_coverage(const Job& job, const CoverageOptions& options);
+
+/// Gives the tally of job.inputs[input]. It is asked once for each, in order.
+using TallyOf = std::function<std::string(std::size_t input)>;
+
+/// Judges from the tallies, and reads only the start of each input. A page needs the points, though: an
+/// airborne one reads them all, and a terrestrial one is refused.
+POINTCL_API Coverage coverage(const Job& job, const CoverageOptions& options, const TallyOf& tally_of);
 
 }  // namespace pointcl::survey

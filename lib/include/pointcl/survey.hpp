@@ -57,6 +57,9 @@ struct Job {
     /// These two are called from any of the job's threads, one call at a time.
     Progress progress;
     io::Warn warn;
+    /// Empty, or for each input the box around its valid points, in its own coordinates, where that is known.
+    /// With `only`, an input that has one is not even opened unless it is near.
+    std::vector<std::optional<Box>> boxes;
 };
 
 /// Its counts cover the inputs that this run computed.

@@ -14,6 +14,8 @@ public:
                Scratch& scratch, std::size_t memory, io::Warn warn);
 
     void add(const Cloud& batch);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     /// `keep_going` is called now and then, and may throw.
     [[nodiscard]] Judgement finish(const std::function<void()>& keep_going);

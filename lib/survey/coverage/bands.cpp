@@ -126,9 +126,7 @@ void Bands::add(std::span<const Vector2> positions, std::size_t axis) {
     for (const Vector2& position : positions) {
         const std::int64_t number = cell_of(position[axis] * per_width_);
         if (!page || number >> page_shift != last) page = &pages_[last = number >> page_shift];
-        Band& band = (*page)[number & (page_size - 1)];
-        band = {std::min(band.low, position[1 - axis]), std::max(band.high, position[1 - axis]),
-                band.points + 1};
+        (*page)[number & (page_size - 1)].add({position[1 - axis], position[1 - axis], 1});
         for (; pages_.size() > most_pages_; page = nullptr) widen();
     }
 }
@@ -136,11 +134,8 @@ void Bands::add(std::span<const Vector2> positions, std::size_t axis) {
 void Bands::widen() {
     per_width_ /= 2;
     for (const auto& [key, page] : std::exchange(pages_, {})) {
-        for (std::int64_t i = 0; i < page_size; ++i) {
-            Band& wider = pages_[key >> 1][((key & 1) * page_size + i) / 2];
-            wider = {std::min(wider.low, page[i].low), std::max(wider.high, page[i].high),
-                     wider.points + page[i].points};
-        }
+        for (std::int64_t i = 0; i < page_size; ++i)
+            pages_[key >> 1][((key & 1) * page_size + i) / 2].add(page[i]);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/boxes.hpp"
 #include "survey/coverage/cell_set.hpp"
+#include "survey/coverage/tally_archive.hpp"
 
 namespace pointcl::survey {
 
@@ -31,6 +32,8 @@ public:
     Bands(double width, std::size_t most) : per_width_(1 / width), most_pages_(most / page_size) {}
 
     void add(std::span<const Vector2> positions, std::size_t axis);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     /// The ground that was surveyed, in order. Gaps and inlets that are deeper than wide are part of it, and
     /// far strays are not.
@@ -43,6 +46,11 @@ private:
         double low = infinity;
         double high = -infinity;
         std::uint64_t points = 0;
+
+        void add(const Band& other) {
+            low = std::min(low, other.low), high = std::max(high, other.high), points += other.points;
+        }
+        void serialize(auto& archive) { archive(low, high, points); }
     };
     using Page = std::array<Band, page_size>;
 

@@ -50,8 +50,7 @@ void CountGrid::add(std::span<Vector2> positions) {
         if (const Key key = page_of({x, y}); !cells || key[0] != last[0] || key[1] != last[1])
             cells = load(last = key);
         Cell& cell = cells[((y >> 1) & (page_side - 1)) * page_side + ((x >> 1) & (page_side - 1))];
-        constexpr std::uint32_t most = (1 << 28) - 1;
-        cell.count += cell.count < most;
+        cell.count += cell.count < most_in_cell;
         cell.quarters |= 1U << (2 * (y & 1) + (x & 1));
     }
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "survey/coverage/cell_set.hpp"
+#include "survey/coverage/tally_archive.hpp"
 #include "survey/job/scratch.hpp"
 
 namespace pointcl::survey {
@@ -30,11 +31,14 @@ public:
 
     /// It may reorder the positions.
     void add(std::span<Vector2> positions);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     void read(const CellRun& run, std::vector<Cell>& cells) const;
     [[nodiscard]] std::uint32_t count_at(const Vector2& position) const;
 
 private:
+    static constexpr std::uint32_t most_in_cell = (1 << 28) - 1;
     static constexpr int page_shift = 6;
     static constexpr std::int64_t page_side = 1 << page_shift, page_cells = page_side * page_side;
     using Key = std::array<std::int64_t, 2>;

@@ -27,6 +27,8 @@ public:
         : rows_(2 * spacing, most_bands), columns_(2 * spacing, most_bands) {}
 
     void add(std::span<const Vector2> positions);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
     [[nodiscard]] Ground ground() const;
 
 private:

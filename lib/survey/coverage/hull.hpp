@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "survey/coverage/tally_archive.hpp"
 #include "survey/regions/regions.hpp"
 
 namespace pointcl::survey {
@@ -10,6 +11,8 @@ namespace pointcl::survey {
 class Hull {
 public:
     void add(std::span<const Vector2> positions);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     /// Anticlockwise; fewer than three if it has no area.
     [[nodiscard]] Ring corners() const;

@@ -88,15 +88,16 @@ void Patches::add(const Vector3& point, const Surface& surface) {
     last_->widest = std::max(last_->widest, surface.thin);
 }
 
+void Patches::Patch::add(const Patch& other) {
+    surface.add(other.surface);
+    if (other.surface.thin > 0) grow(thin_box, other.thin_box);
+    widest = std::max(widest, other.widest);
+}
+
 void Patches::coarsen() {
     cells_across_ *= 2;
     last_ = nullptr;
-    for (const auto& [key, patch] : std::exchange(patches_, {})) {
-        Patch& larger = patches_[shifted(key, 1)];
-        larger.surface.add(patch.surface);
-        if (patch.surface.thin > 0) grow(larger.thin_box, patch.thin_box);
-        larger.widest = std::max(larger.widest, patch.widest);
-    }
+    for (const auto& [key, patch] : std::exchange(patches_, {})) patches_[shifted(key, 1)].add(patch);
 }
 
 Patches::Floors Patches::floors() const {

@@ -15,6 +15,7 @@ struct Surface {
     double thin_on_floor = 0;  ///< Less, since the empty cells around those points are counted too.
 
     void add(const Surface& more) { met += more.met, thin += more.thin, thin_on_floor += more.thin_on_floor; }
+    void serialize(auto& archive) { archive(met, thin, thin_on_floor); }
 };
 
 /// A region's surface cut into voxels, from which its thin places are put together.
@@ -27,6 +28,8 @@ public:
         : origin_(origin), cell_(cell), cells_across_(cells_across) {}
 
     void add(const Vector3& point, const Surface& surface);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     [[nodiscard]] std::size_t size() const { return patches_.size(); }
     /// Doubles the voxels' side.
@@ -55,6 +58,9 @@ private:
         Surface surface;
         Box thin_box = no_box;
         double widest = 0;  ///< The most surface that one thin point stands for.
+
+        void add(const Patch& other);
+        void serialize(auto& archive) { archive(surface, thin_box.min, thin_box.max, widest); }
     };
 
     /// By column, its lowest voxel.

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+
 #include "survey/coverage/cell_set.hpp"
+#include "survey/coverage/tally_archive.hpp"
 #include "survey/regions/shape.hpp"
 
 namespace pointcl::survey {
@@ -23,6 +26,11 @@ public:
     [[nodiscard]] const Box& box() const { return box_; }
 
     void mark(const Vector3& point) { marks_[index(point[1], 1) * size_[0] + index(point[0], 0)] = true; }
+    [[nodiscard]] bool has_marks() const {
+        return std::find(marks_.begin(), marks_.end(), true) != marks_.end();
+    }
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     /// The cells that reach into the shape and hold no point. With a `reach`, only in gaps over twice as
     /// wide.

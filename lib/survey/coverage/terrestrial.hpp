@@ -17,6 +17,8 @@ public:
 
     /// Points in the files' coordinates, and their spacings as lengths.
     void add(const PointView& points, std::span<const float> spacings);
+    void write_to(TallyWriter& tally) const;
+    void add_from(TallyReader& tally);
 
     [[nodiscard]] Judgement finish() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "core/fail.hpp"
 #include "survey/job/outputs.hpp"
@@ -85,6 +86,9 @@ Run::~Run() {
 
 void Run::add_inputs() {
     if (job.inputs.empty() && operation.needs_inputs) fail(ErrorCode::invalid_argument, "no input is named");
+    if (!job.boxes.empty() && job.boxes.size() != job.inputs.size())
+        fail(ErrorCode::invalid_argument, "{} boxes are given for {} inputs", job.boxes.size(),
+             job.inputs.size());
     std::map<Path, Input*> by_place;
     for (const Path& path : job.inputs) {
         Input& input = inputs.emplace_back();
@@ -117,11 +121,14 @@ void Run::add_inputs() {
 }
 
 void Run::plan_out_dir() {
+    std::set<Path> names;  // of all inputs, since other runs compute those that this one does not
     for (std::size_t number = 0; number < job.inputs.size(); ++number) {
         Input& input = inputs[number];
         if (input.path == "-") fail(ErrorCode::invalid_argument, "standard input has no name for a folder");
         input.output = job.out_dir / input.path.filename();
         if (!job.write.format.empty()) input.output.replace_extension(job.write.format);
+        if (!names.insert(input.output).second)
+            fail(ErrorCode::invalid_argument, "two results would go to {}", input.output.string());
     }
     if (operation.effect == Effect::drop_flagged && job.inputs.size() > 1 && replaces_inputs()) {
         fail(ErrorCode::invalid_argument,

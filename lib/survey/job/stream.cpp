@@ -23,6 +23,7 @@ void stream_inputs(Run& run, const std::function<void(Cloud&)>& use,
     run.agree_on_units();
     const Crs* last = nullptr;
     for (Input& input : run.inputs) {
+        if (!input.is_target) continue;
         Batches batches(input, run.read_options(true));
         Cloud first = look_into(input, batches);
         if (!input.is_empty) {

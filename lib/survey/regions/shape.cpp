@@ -105,9 +105,9 @@ void PlacedRegions::place(const Crs& crs, const PointView& points) {
     }
     if (valid.empty() && points.size() > 0) return;
     std::ranges::sort(valid);
-    file_.regions = io::FileName(path_, io::Access::read).in_errors([&] {
-        return regions_for(file_, crs, valid.empty() ? Vector3{} : valid[valid.size() / 2]);
-    });
+    if (!valid.empty()) anchor_ = valid[valid.size() / 2];
+    file_.regions =
+        io::FileName(path_, io::Access::read).in_errors([&] { return regions_for(file_, crs, anchor_); });
     for (const Region& region : file_.regions) shapes_.emplace_back(region);
 }
 

@@ -46,6 +46,8 @@ public:
     /// Does nothing after the first call that had a valid point, or none at all.
     void place(const Crs& crs, const PointView& points);
     [[nodiscard]] bool is_placed() const { return !shapes_.empty(); }
+    /// The point of the scan that they were placed by.
+    [[nodiscard]] const Vector3& anchor() const { return anchor_; }
 
     [[nodiscard]] const std::string& named_crs() const { return file_.crs; }
     [[nodiscard]] std::vector<Region>& regions() { return file_.regions; }
@@ -55,6 +57,7 @@ public:
 private:
     std::filesystem::path path_;
     RegionFile file_;
+    Vector3 anchor_{};
     std::vector<RegionShape> shapes_;
 };
 

@@ -5,13 +5,41 @@
 #include "survey/tiling/cell_work.hpp"
 
 namespace pointcl::survey {
+namespace {
+
+std::optional<Box> given_box(const Run& run, const Input& input) {
+    return input.number < run.job.boxes.size() ? run.job.boxes[input.number] : std::nullopt;
+}
+
+/// Where the inputs lie whose units and fields are checked against the targets'.
+Box around_targets(const Run& run) {
+    Box box = no_box;
+    for (const Input& input : run.inputs) {
+        if (!input.is_target) continue;
+        const std::optional<Box> given = given_box(run, input);
+        if (!given) return all_space;
+        grow(box, *given);
+    }
+    return column_of(padded(box, std::max(side(box, 0), side(box, 1)) / 4));
+}
+
+}  // namespace
 
 Catalog::Catalog(Run& run, bool trust_headers, std::size_t tile_points)
     : run_(run), entries_(run.inputs.size()) {
     std::size_t widest = sizeof(Vector3);
     std::uint64_t points = 0;
+    const Box near = around_targets(run);
     for (Input& input : run.inputs) {
-        run.attempt(input, [&] { run.monitor.timed("read", [&] { glance_at(input, trust_headers); }); });
+        const std::optional<Box> given = trust_headers ? given_box(run, input) : std::nullopt;
+        if (given && !input.is_target && !touch(*given, near)) {
+            input.is_empty = true;  // so that it gives no unit
+        } else {
+            run.attempt(input, [&] {
+                run.monitor.timed("read", [&] { glance_at(input, trust_headers && !given); });
+            });
+        }
+        if (given) entries_[input.number].box = *given, entries_[input.number].is_stated = true;
         widest = std::max(widest, point_bytes(input.layout));
         points += input.points;
     }

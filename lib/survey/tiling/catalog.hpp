@@ -13,8 +13,9 @@ struct WrongBox : std::exception {};
 /// Where each input of a job lies, and the stores of those that have been needed.
 class Catalog {
 public:
-    /// Reads the start of each input. A header's box is believed if `trust_headers` and the first points
-    /// agree with it; other inputs are read through.
+    /// Reads the start of each input, but for far ones whose box the job gives. With `trust_headers` those
+    /// boxes are believed, and so is a header's if the first points agree with it. Other inputs are read
+    /// through.
     Catalog(Run& run, bool trust_headers, std::size_t tile_points);
 
     /// It holds all the input's points, as lengths, and never changes.
