@@ -164,7 +164,7 @@ TEST_CASE("a file must hold one known network") {
 TEST_CASE("a file that is no safetensors file is told for what it is") {
     for (const std::string start : {"\x80\x02\x8a\x0al\xfc\x9c", "\x80\x04\x95", "PK\x03\x04"})
         check_refused(start + std::string(40, 'x'), ErrorCode::unsupported,
-                      {"model.safetensors: ", "pickle", "python -c", "save_file"});
+                      {"model.safetensors: ", "pickle", "pointcl-torch convert"});
     check_refused("", ErrorCode::invalid_data, {"empty"});
     check_refused("version https://git-lfs.github.com/spec/v1\n", ErrorCode::invalid_data, {"git lfs pull"});
     check_refused("ply\nformat ascii 1.0\n", ErrorCode::invalid_data, {"not a safetensors file", "ply\\x0a"});

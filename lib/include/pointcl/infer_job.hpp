@@ -69,6 +69,28 @@ POINTCL_API InferReport infer(const Job& job, const Model& model, const InferJob
 /// The built-in segmenter of airborne scans into ground, vegetation and buildings. See docs/airborne.md.
 POINTCL_API Model airborne_model();
 
+/// The passes that `infer` would give to a PointNet++ or a DGCNN, for training it elsewhere.
+struct Examples {
+    std::size_t passes = 0;
+    std::size_t points = 0;
+    std::size_t channels = 0;
+    std::vector<float> inputs;  ///< [passes, points, channels]
+    /// A segmenter's true classes, [passes, points]; -1 where the file's label is none of the model's.
+    std::vector<std::int32_t> labels;
+};
+
+/// Of the job's one input, which for a segmenter must have labels. The job names no outputs.
+POINTCL_API Examples examples(const Job& job, const Model& model, const InferJobOptions& options = {});
+
+struct ShapeFile {
+    std::filesystem::path path;
+    std::string class_name;
+    bool held_out = false;  ///< It lies in a folder named for testing or, without any, for validation.
+};
+
+/// The samples below a folder that has a folder for each class, as `train` finds them.
+POINTCL_API std::vector<ShapeFile> find_shapes(const std::filesystem::path& folder);
+
 /// Feeds a .npy array to pointcl::infer as it is, and writes what that gives to the job's .npy outputs.
 /// A sparse network's rows are a site's coordinates and then its features. Of the options, only `network` and
 /// `category` apply.

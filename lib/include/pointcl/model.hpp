@@ -59,6 +59,13 @@ struct Category {
     std::vector<int> parts;  ///< The classes that compete for its points.
 };
 
+/// One of PointNet++'s levels, with a radius and a k for each of its scales.
+struct SamplingLevel {
+    std::size_t centres = 0;
+    std::vector<double> radii;
+    std::vector<int> k;
+};
+
 enum class SparseSource {
     shape,    ///< A mesh or a cloud, centred and scaled.
     scene,    ///< A scan, in voxels of a fixed size.
@@ -95,6 +102,9 @@ struct ModelInfo {
     std::optional<SparseInput> sparse;          ///< A sparse network's, in place of `preprocessing`.
     /// Names of the outputs that come before the classes' and are no scores, such as Smart-Tree's radius.
     std::vector<std::string> values;
+    std::vector<SamplingLevel> levels;  ///< PointNet++'s, without a last one that groups all points.
+    int k = 0;                          ///< DGCNN's, which counts the point itself.
+    std::size_t graph_channel = 0;      ///< The first of the three channels of DGCNN's first graph.
 };
 
 /// A network's layers and weights on the host. Copies share them.

@@ -151,14 +151,27 @@ Preprocessing preprocessing(const Recognised& network, const Metadata& metadata)
 }  // namespace
 
 ModelInfo describe(const Recognised& network, const Metadata& metadata) {
-    return {.architecture = is_dgcnn(network) ? "dgcnn" : "pointnet2",
-            .task = network.task,
-            .input_channels = network.input_channels,
-            .layers = is_dgcnn(network) ? std::get<DgcnnLayers>(network.layers).stages.size()
-                                        : std::get<PointNet2Layers>(network.layers).levels.size(),
-            .classes = class_names(network, metadata),
-            .categories = categories(network, metadata),
-            .preprocessing = preprocessing(network, metadata)};
+    ModelInfo info{.architecture = is_dgcnn(network) ? "dgcnn" : "pointnet2",
+                   .task = network.task,
+                   .input_channels = network.input_channels,
+                   .layers = is_dgcnn(network) ? std::get<DgcnnLayers>(network.layers).stages.size()
+                                               : std::get<PointNet2Layers>(network.layers).levels.size(),
+                   .classes = class_names(network, metadata),
+                   .categories = categories(network, metadata),
+                   .preprocessing = preprocessing(network, metadata)};
+    if (const auto* dgcnn = std::get_if<DgcnnLayers>(&network.layers)) {
+        info.k = dgcnn->k;
+        info.graph_channel = dgcnn->graph_channel;
+        return info;
+    }
+    for (const PointNet2Layers::Level& level : std::get<PointNet2Layers>(network.layers).levels) {
+        SamplingLevel& told = info.levels.emplace_back(SamplingLevel{level.centres});
+        for (const PointNet2Layers::Scale& scale : level.scales) {
+            told.radii.push_back(scale.radius);
+            told.k.push_back(scale.k);
+        }
+    }
+    return info;
 }
 
 }  // namespace pointcl::nn

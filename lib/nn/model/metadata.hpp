@@ -21,11 +21,7 @@ inline constexpr std::string_view training_prefix = "training.";
 /// What a file says beyond its tensors. Each value is in its own range, but is not yet checked against the
 /// network. Empty lists were not given. See docs/models.md.
 struct Metadata {
-    struct Level {
-        std::size_t centres = 0;
-        std::vector<double> radii;  ///< One for each scale.
-        std::vector<int> k;         ///< Likewise.
-    };
+    using Level = SamplingLevel;
 
     std::vector<Level> levels;
     std::optional<int> k;

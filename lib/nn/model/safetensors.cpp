@@ -24,13 +24,6 @@ static_assert(std::endian::native == std::endian::little, "values are copied wit
 
 constexpr std::uint64_t length_size = sizeof(std::uint64_t);
 
-// The copies part the tensors that share memory, which save_file refuses.
-constexpr std::string_view conversion =
-    "python -c \"import sys, torch, safetensors.torch as st; "
-    "c = torch.load(sys.argv[1], 'cpu', weights_only=False); "
-    "st.save_file({k: v.contiguous().clone() for k, v in c.get('model_state_dict', c).items()}, "
-    "sys.argv[2])\" model.pth model.safetensors";
-
 template <class T>
 T stored(const char* bytes) {
     T value;
@@ -71,8 +64,9 @@ constexpr std::array<FloatType, 4> float_types{{
     if (is_pickle || start.starts_with("PK\3\4"))
         fail(ErrorCode::unsupported,
              "this is a {}, as PyTorch saves. Loading a pickle can run any code, so pointcl reads only "
-             "safetensors. If you trust the file, convert it with: {}",
-             is_pickle ? "pickle" : "zip archive", conversion);
+             "safetensors. The Python package converts it safely: pointcl-torch convert model.pth "
+             "model.safetensors",
+             is_pickle ? "pickle" : "zip archive");
     if (start.starts_with("version https://git-lfs"))
         fail(ErrorCode::invalid_data, "this is a Git LFS pointer, not the weights: run 'git lfs pull'");
     if (start.empty()) fail(ErrorCode::invalid_data, "the file is empty");

@@ -1,17 +1,14 @@
 #include "pipelines/infer/ballot.hpp"
 
-#include "core/boxes.hpp"
 #include "core/fail.hpp"
 
 namespace pointcl::survey {
 
-Ballot::Ballot(Run& run, const InferPlan& plan, Network network, const Samples& samples, const Box& room)
+Ballot::Ballot(Run& run, const InferPlan& plan, Network network, std::size_t samples)
     : run_(run),
       plan_(plan),
       network_(std::move(network)),
-      samples_(samples),
-      room_(room),
-      counts_(plan.classifies ? 1 : samples.positions.size()),
+      counts_(plan.classifies ? 1 : samples),
       sums_(counts_.size() * plan.candidates.size()),
       shares_(plan.candidates.size()) {}
 
@@ -28,20 +25,8 @@ void Ballot::expect(std::size_t passes) {
     run_.monitor.expect(passes, "inference");
 }
 
-void Ballot::add(std::span<const std::uint32_t> rows, const PassFrame& frame) {
-    const auto channel = [&](InputChannels kind, std::uint32_t row, std::size_t axis) -> double {
-        if (kind == InputChannels::colour) return samples_.colours[row][axis];
-        if (kind == InputChannels::normal) return samples_.normals[row][axis];
-        const double coordinate = samples_.positions[row][axis], length = side(room_, axis);
-        if (kind == InputChannels::position) return (coordinate - frame.origin[axis]) * frame.scale;
-        return length > 0 ? (coordinate - room_.min[axis]) / length : 0;
-    };
-    for (std::size_t i = 0; i < plan_.points; ++i) {
-        for (const InputChannels kind : plan_.channels) {
-            for (std::size_t axis = 0; axis < 3; ++axis)
-                input_.push_back(static_cast<float>(channel(kind, rows[i % rows.size()], axis)));
-        }
-    }
+void Ballot::add(std::span<const std::uint32_t> rows, std::span<const float> input) {
+    input_.insert(input_.end(), input.begin(), input.end());
     waiting_.push_back(plan_.classifies ? Rows{0} : Rows(rows.begin(), rows.end()));
     if (waiting_.size() == batch_passes_) run_batch();
 }

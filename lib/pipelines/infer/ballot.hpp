@@ -1,16 +1,8 @@
 #pragma once
 
-#include "pipelines/infer/plan.hpp"
-#include "pipelines/infer/samples.hpp"
-#include "survey/job/run.hpp"
+#include "pipelines/infer/passes.hpp"
 
 namespace pointcl::survey {
-
-/// Where a pass's positions count from, and what they are multiplied by.
-struct PassFrame {
-    Vector3 origin{};
-    double scale = 1;
-};
 
 /// A label and its confidence for each point; -1 and NaN where there is none.
 struct Labels {
@@ -22,14 +14,13 @@ struct Labels {
 
 /// Runs passes through the network in batches, and averages the probabilities that each point gets. A
 /// classifier's go to one row, which stands for the shape.
-class Ballot {
+class Ballot : public PassSink {
 public:
-    Ballot(Run& run, const InferPlan& plan, Network network, const Samples& samples, const Box& room);
+    Ballot(Run& run, const InferPlan& plan, Network network, std::size_t samples);
 
     /// Sizes the batches, and starts to report progress.
-    void expect(std::size_t passes);
-    /// A pass of distinct rows, which are repeated until it is full.
-    void add(std::span<const std::uint32_t> rows, const PassFrame& frame);
+    void expect(std::size_t passes) override;
+    void add(std::span<const std::uint32_t> rows, std::span<const float> input) override;
     /// Follows the last pass.
     [[nodiscard]] Labels close();
 
@@ -44,8 +35,6 @@ private:
     Run& run_;
     const InferPlan& plan_;
     Network network_;
-    const Samples& samples_;
-    Box room_;
     std::size_t passes_ = 0;
     std::size_t batch_passes_ = 1;
 

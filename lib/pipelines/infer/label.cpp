@@ -5,9 +5,8 @@
 #include <fmt/format.h>
 
 #include "core/fail.hpp"
-#include "pipelines/infer/attributes.hpp"
+#include "pipelines/infer/ballot.hpp"
 #include "pipelines/infer/common.hpp"
-#include "pipelines/infer/passes.hpp"
 #include "pipelines/infer/score.hpp"
 #include "pipelines/infer/subject.hpp"
 #include "pipelines/scenes/scene_job.hpp"
@@ -23,12 +22,8 @@ Operation labelling() {
 
 /// Labels for the samples that the network saw, or one for a classifier's shape.
 Labels vote(Run& run, const InferPlan& plan, const Network& network, Samples& samples, InferReport& report) {
-    const Bulk bulk = run.monitor.timed("prepare", [&] { return Bulk(samples.positions, plan.block_size); });
-    if (bulk.rows.empty()) refuse_input(run, "all coordinates are marks for missing data");
-    if (plan.takes(InputChannels::normal) && samples.normals.empty())
-        samples.normals = estimate_normals(run, samples, bulk, plan.block_size == 0);
-    Ballot ballot(run, plan, network, samples, bulk.box);
-    report.blocks = draw_passes(run, plan, samples.positions, bulk, ballot);
+    Ballot ballot(run, plan, network, samples.positions.size());
+    report.blocks = draw_passes(run, plan, samples, ballot);
     report.passes = ballot.passes();
     Labels labels = ballot.close();
     for (std::size_t i = 0; plan.classifies && i < plan.classes; ++i)

@@ -4,7 +4,9 @@
 
 #include "core/boxes.hpp"
 #include "core/vectors.hpp"
+#include "pipelines/infer/attributes.hpp"
 #include "pipelines/infer/blocks.hpp"
+#include "pipelines/infer/common.hpp"
 #include "survey/simulate/random.hpp"
 
 namespace pointcl::survey {
@@ -12,6 +14,46 @@ namespace {
 
 using namespace vectors;
 using RowSpan = std::span<const std::uint32_t>;
+
+/// Where a pass's positions count from, and what they are multiplied by.
+struct PassFrame {
+    Vector3 origin{};
+    double scale = 1;
+};
+
+/// Turns rows into a network's input.
+class Feeder {
+public:
+    Feeder(const InferPlan& plan, const Samples& samples, const Box& room, PassSink& sink)
+        : plan_(plan), samples_(samples), room_(room), sink_(sink) {}
+
+    void expect(std::size_t passes) { sink_.expect(passes); }
+
+    void add(RowSpan rows, const PassFrame& frame) {
+        input_.clear();
+        const auto channel = [&](InputChannels kind, std::uint32_t row, std::size_t axis) -> double {
+            if (kind == InputChannels::colour) return samples_.colours[row][axis];
+            if (kind == InputChannels::normal) return samples_.normals[row][axis];
+            const double coordinate = samples_.positions[row][axis], length = side(room_, axis);
+            if (kind == InputChannels::position) return (coordinate - frame.origin[axis]) * frame.scale;
+            return length > 0 ? (coordinate - room_.min[axis]) / length : 0;
+        };
+        for (std::size_t i = 0; i < plan_.points; ++i) {
+            for (const InputChannels kind : plan_.channels) {
+                for (std::size_t axis = 0; axis < 3; ++axis)
+                    input_.push_back(static_cast<float>(channel(kind, rows[i % rows.size()], axis)));
+            }
+        }
+        sink_.add(rows, input_);
+    }
+
+private:
+    const InferPlan& plan_;
+    const Samples& samples_;
+    Box room_;
+    PassSink& sink_;
+    std::vector<float> input_;
+};
 
 /// Up to `most` rows in random order, as in training: a ball query takes the first points that it meets, so
 /// a scanner's order would leave its neighbourhoods lopsided. Each row's lot depends on it and the vote
@@ -65,15 +107,15 @@ Rows spread_evenly(const Context& context, std::span<const Vector3> positions, R
 }
 
 void draw_for_classifier(Run& run, const InferPlan& plan, std::span<const Vector3> positions, const Rows& all,
-                         Ballot& ballot) {
+                         Feeder& feeder) {
     const std::size_t most = 32 * plan.points;
-    ballot.expect(plan.votes);
+    feeder.expect(plan.votes);
     for (std::size_t vote = 0; vote < plan.votes; ++vote) {
         const bool keeps_order = vote == 0 && all.size() >= plan.points && all.size() <= most;
         Rows rows = keeps_order ? all : draw(all, most, vote);
         if (rows.size() > plan.points)
             rows = spread_evenly(run.contexts().front(), positions, rows, plan.points);
-        ballot.add(rows, unit_ball(positions, rows));
+        feeder.add(rows, unit_ball(positions, rows));
     }
 }
 
@@ -86,23 +128,28 @@ PassFrame frame_in_block(const InferPlan& plan, std::span<const Vector3> positio
 
 }  // namespace
 
-std::size_t draw_passes(Run& run, const InferPlan& plan, std::span<const Vector3> positions, const Bulk& bulk,
-                        Ballot& ballot) {
+std::size_t draw_passes(Run& run, const InferPlan& plan, Samples& samples, PassSink& sink) {
+    const std::span<const Vector3> positions = samples.positions;
+    const Bulk bulk = run.monitor.timed("prepare", [&] { return Bulk(positions, plan.block_size); });
+    if (bulk.rows.empty()) refuse_input(run, "all coordinates are marks for missing data");
+    if (plan.takes(InputChannels::normal) && samples.normals.empty())
+        samples.normals = estimate_normals(run, samples, bulk, plan.block_size == 0);
+    Feeder feeder(plan, samples, bulk.box, sink);
     if (plan.classifies) {
-        draw_for_classifier(run, plan, positions, bulk.rows, ballot);
+        draw_for_classifier(run, plan, positions, bulk.rows, feeder);
         return 1;
     }
     if (plan.block_size == 0) {
         const PassFrame frame = unit_ball(positions, bulk.rows);
-        ballot.expect(plan.votes * plan.passes_for(bulk.rows.size()));
-        for_each_pass(plan, bulk.rows, [&](RowSpan pass) { ballot.add(pass, frame); });
+        feeder.expect(plan.votes * plan.passes_for(bulk.rows.size()));
+        for_each_pass(plan, bulk.rows, [&](RowSpan pass) { feeder.add(pass, frame); });
         return 1;
     }
     const Blocks blocks(run, plan, positions, bulk);
-    ballot.expect(plan.votes * blocks.passes());
+    feeder.expect(plan.votes * blocks.passes());
     blocks.for_each([&](const Block& block) {
         for_each_pass(plan, block.rows, [&](RowSpan pass) {
-            ballot.add(pass, frame_in_block(plan, positions, pass, block, bulk.box.min[2]));
+            feeder.add(pass, frame_in_block(plan, positions, pass, block, bulk.box.min[2]));
         });
     });
     return blocks.size();
