@@ -11,8 +11,11 @@ Each command first installs what is missing (Debian packages; the rest goes into
   build   build into build/bin/
   demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html;
           then classify a simulated airborne tile into demo/classified.laz and .html
-  test    build, and run the tests
+  test    build, and run the tests; with --all first, also those that need PyTorch, Dask, a browser or pip
+  wheel   build the Python package into dist/
   bench   build, install PyTorch, spconv and fpsample, and run pointcl-bench with the arguments that follow
+  bench-python kdtree|retraining|cluster
+          the same for the Python package
 END
 }
 
@@ -20,6 +23,9 @@ build() {
     cmake --preset release --log-level=WARNING "$@"
     cmake --build --preset release --parallel "$(nproc)" "${targets[@]}"
 }
+
+# The tests of pip build the library again in other folders, which then costs seconds.
+if command -v apt-get >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}; fi
 
 targets=()
 case ${1:-} in
@@ -40,11 +46,23 @@ demo)
     ;;
 test)
     install_build_dependencies
-    install_debian chromium gdal-bin
+    install_debian gdal-bin
     install_python -r tests/requirements.txt
-    build -DPOINTCL_TEST_PYTHON="$venv/bin/python" "${@:2}"
+    heavy=
+    if [[ ${2:-} == --all ]]; then
+        shift
+        install_debian chromium git
+        install_heavy_python
+        heavy=$heavy_python
+    fi
+    build -DPOINTCL_TEST_PYTHON="$venv/bin/python" -DPOINTCL_HEAVY_PYTHON="$heavy" "${@:2}"
     [[ -z ${POINTCL_TEST_DATA:-} ]] || POINTCL_TEST_DATA=$(cd "$caller" && realpath "$POINTCL_TEST_DATA")
     ctest --preset release --parallel "$(nproc)"
+    ;;
+wheel)
+    install_build_dependencies
+    install_python pip
+    "$venv/bin/pip" wheel --no-deps --wheel-dir dist --config-settings build-dir=build-wheel .
     ;;
 bench)
     install_build_dependencies
@@ -54,6 +72,16 @@ bench)
     program=$PWD/build/bin/pointcl-bench
     cd "$caller"
     "$program" "${@:2}"
+    ;;
+bench-python)
+    install_build_dependencies
+    install_heavy_python
+    targets=(--target pointcl_python)
+    build -DPOINTCL_TEST_PYTHON="$venv/bin/python"
+    script=$PWD/apps/bench/python/${2:?Name kdtree, retraining or cluster}.py
+    export PYTHONPATH=$PWD/build/python
+    cd "$caller"
+    "$heavy_python" "$script" "${@:3}"
     ;;
 -h | --help) usage ;;
 *)

@@ -17,18 +17,9 @@ install(EXPORT pointcl NAMESPACE pointcl:: FILE pointclConfig.cmake DESTINATION 
 write_basic_package_version_file(pointclConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pointclConfigVersion.cmake DESTINATION ${config_folder})
 
-# A LASzip that is not the system's travels with us, and so does its licence.
-get_filename_component(laszip_folder "${LASzip_LIBRARY}" DIRECTORY)
-if(POINTCL_HAS_LASZIP AND NOT laszip_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
-  file(GLOB laszip_files ${LASzip_LIBRARY}.*)
-  install(FILES ${laszip_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pointcl)
-  install(DIRECTORY ${laszip_folder}/../share/licenses/laszip DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses OPTIONAL)
-endif()
-
-# The embedded font's licence asks to go with every copy.
-if(POINTCL_FONT_LICENSE)
-  install(FILES ${POINTCL_FONT_LICENSE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/font)
-endif()
+include(Bundled)
+install_licenses(${CMAKE_INSTALL_DOCDIR}/licenses)
+install(FILES ${bundled_laszip} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pointcl)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})

@@ -2,6 +2,7 @@
 # Functions that install what is missing. Source this from the repository's root.
 
 venv=$PWD/.deps/venv
+heavy_python=$PWD/.deps/heavy/bin/python
 
 # install_debian PACKAGE...
 install_debian() {
@@ -26,7 +27,7 @@ debian_has() {
 
 # install_python ARGUMENT... runs pip in the project's own environment.
 install_python() {
-    install_debian python3-venv ca-certificates
+    install_debian python3-dev python3-venv ca-certificates
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
     "$venv/bin/pip" install --quiet "$@"
 }
@@ -46,19 +47,30 @@ install_pdal() {
     export POINTCL_PDAL=$PWD/.deps/pdal/bin/pdal
 }
 
-# The benchmark's peers that run in Python, which it finds through POINTCL_BENCH_PYTHON. PyPI's PyTorch would
-# bring gigabytes of CUDA; its package spconv is the CPU build.
+# A second Python, of the same version as the first, so that both load one build of the package. Its PyTorch is
+# conda-forge's, since PyPI's would bring gigabytes of CUDA.
+install_heavy_python() {
+    install_python -r tests/requirements.txt
+    local version
+    version=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_config_var("py_version_nodot"))')
+    install_conda "pytorch >=2.6 cpu_*py${version}_*" share/licenses/pytorch heavy --with-dependencies
+    "$venv/bin/pip" --python "$heavy_python" install --quiet -r tests/requirements-heavy.txt
+}
+
+# The benchmark's peers that run in Python, which it finds through POINTCL_BENCH_PYTHON. PyPI's spconv is the
+# CPU build.
 install_python_peers() {
-    install_conda "pytorch >=2 cpu_*" share/licenses/pytorch peers --with-dependencies
-    export POINTCL_BENCH_PYTHON=$PWD/.deps/peers/bin/python
-    "$venv/bin/pip" --python "$POINTCL_BENCH_PYTHON" install --quiet "fpsample>=1,<2" safetensors "spconv>=2.3,<3"
+    install_heavy_python
+    export POINTCL_BENCH_PYTHON=$heavy_python
+    "$venv/bin/pip" --python "$heavy_python" install --quiet "fpsample>=1,<2" "spconv>=2.3,<3"
 }
 
 install_build_dependencies() {
-    install_debian g++ cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
+    install_debian g++ ccache cmake ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
         libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
-        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev libclblast-dev
+        libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev libclblast-dev \
+        libcereal-dev
     if debian_has liblaszip-dev; then
         install_debian liblaszip-dev
     else

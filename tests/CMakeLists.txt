@@ -24,12 +24,23 @@ add_subdirectory(io)
 add_subdirectory(fuzz)
 add_subdirectory(survey)
 
-# The program and the package are tested from outside, against NumPy, SciPy and laspy; the viewer in Chromium.
-set(POINTCL_TEST_PYTHON "" CACHE FILEPATH "A Python that has tests/requirements.txt; without it, its tests are left out")
+# pointcl_pytest(<folder> <python>) runs a folder of tests that use the program or the Python package.
+function(pointcl_pytest name python)
+  add_test(NAME ${name} COMMAND ${python} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 3600 ENVIRONMENT
+    "POINTCL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;POINTCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+endfunction()
+
 if(POINTCL_TEST_PYTHON)
-  foreach(name cli package viewer)
-    add_test(NAME ${name} COMMAND ${POINTCL_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT
-      "POINTCL_BUILD=${PROJECT_BINARY_DIR};POINTCL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  foreach(name cli package python)
+    pointcl_pytest(${name} ${POINTCL_TEST_PYTHON})
+  endforeach()
+endif()
+if(POINTCL_TEST_PYTHON AND POINTCL_HEAVY_PYTHON)
+  foreach(name viewer wheel)
+    pointcl_pytest(${name} ${POINTCL_TEST_PYTHON})
+  endforeach()
+  foreach(name python_torch python_dask)
+    pointcl_pytest(${name} ${POINTCL_HEAVY_PYTHON})
   endforeach()
 endif()

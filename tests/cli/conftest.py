@@ -3,11 +3,6 @@ import pytest
 from watching import SITE, Watch
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture
 def xyz(in_empty_folder):
     """A projected cloud, also saved as scan.npy."""

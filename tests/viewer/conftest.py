@@ -7,11 +7,6 @@ from program import run
 from yard import write_yard
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture(scope="session")
 def playwright():
     with sync_playwright() as started:
