@@ -1,7 +1,7 @@
 """Times pointcl.KDTree against pykdtree and SciPy: the build and a query of every point, on all cores."""
 
 import argparse
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -47,23 +47,29 @@ def race(path: Path, repeats: int, shift: float) -> None:
     queries = xyz + shift
     truth = with_scipy(xyz, queries, 16)[0]
     rounding = 2.0**-21 * np.abs(xyz - np.median(xyz, axis=0)).max()
+    first: dict[str, float] = {}
     best: dict[str, float] = {}
     for name, search in contenders(xyz, queries) * repeats:
-        start = time.perf_counter()
+        # A virtual machine may hand idle memory back to its host, and the first call then pays for new pages.
+        seconds = timeit.repeat(search, number=1, repeat=3)
+        first[name] = min(first.get(name, np.inf), seconds[0])
+        best[name] = min(best.get(name, np.inf), *seconds)
+    for name, search in contenders(xyz, queries):
         distances, indices = search()
-        best[name] = min(best.get(name, np.inf), time.perf_counter() - start)
         to_last = np.linalg.norm(xyz[indices[:, -1]] - queries, axis=1)
         if max(np.abs(distances - truth).max(), np.abs(to_last - truth[:, -1]).max()) > rounding:
             raise SystemExit(f"{path}: the answers of {name} are wrong")
-    own = best.pop("pointcl")
-    peers = "".join(f"   {name} {seconds:.3f} s, {seconds / own:.2f}x" for name, seconds in best.items())
-    print(f"{path.name:<22}{len(xyz):>10,} points   pointcl {own:.3f} s{peers}", flush=True)
+    print(f"{path.name}, {len(xyz):,} points")
+    for title, times in (("best", best), ("first of three", first)):
+        own = times.pop("pointcl")
+        peers = "".join(f"   {name} {time:.3f} s, {time / own:.2f}x" for name, time in times.items())
+        print(f"  {title:<16}pointcl {own:.3f} s{peers}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scans", nargs="+", type=Path)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("--shift", type=float, default=0, help="moves the queries off the points")
     arguments = parser.parse_args()
     for scan in arguments.scans:
