@@ -40,9 +40,9 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--json", action="store_true", help="print one JSON object")
     command.add_argument("-q", "--quiet", action="store_true", help="print no progress")
     options = command.add_argument_group("training", argument_default=argparse.SUPPRESS)
-    options.add_argument("--epochs", type=int, help="by default 2")
+    options.add_argument("--epochs", type=int, help="by default 4")
     options.add_argument("--batch", type=int, help="blocks or shapes in a step; by default 4")
-    options.add_argument("--learning-rate", type=float, help="the highest; by default 0.0003")
+    options.add_argument("--learning-rate", type=float, help="the highest; by default 0.00005")
     options.add_argument("--rotation", choices=["none", "z", "any"], help="how inputs are turned at random")
     options.add_argument("--seed", type=int)
     options.add_argument(

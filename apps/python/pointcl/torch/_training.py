@@ -108,9 +108,9 @@ def fit(
     network: PointNetwork,
     inputs: Paths,
     *,
-    epochs: int = 2,
+    epochs: int = 4,
     batch: int = 4,
-    learning_rate: float = 3e-4,
+    learning_rate: float = 5e-5,
     fine_tune: bool = True,
     rotation: Rotation = "none",
     seed: int = 0,
@@ -177,7 +177,9 @@ def evaluate(
     """Scores what `pointcl infer` gives for labelled scans, or for the test folders of a classifier's."""
     asked: dict[str, Any] = {**options, **({} if approximate is None else {"approximate": approximate})}
     right, scored, seconds = 0.0, 0, 0.0
-    for path, label in _samples(model, inputs, held_out=True):
+    samples = _samples(model, inputs, held_out=True)
+    survey.infer(model, samples[0].path, **asked)  # compiles the kernels, which is not to be timed
+    for path, label in samples:
         found = survey.infer(model, path, **asked)
         seconds += sum(found.report.seconds.get(stage, 0) for stage in _NETWORK_STAGES)
         if label is not None:
