@@ -1,6 +1,7 @@
 """The three ways to install the package, each into a new environment and from a copy without .deps/."""
 
 import os
+import re
 import shutil
 import sys
 import venv
@@ -47,7 +48,9 @@ def test_an_installed_package_works_without_its_source(way, tmp_path, monkeypatc
     Path("temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setenv("CCACHE_BASEDIR", str(tmp_path))
-    strict = "CMAKE_COMPILE_WARNING_AS_ERROR:UNINITIALIZED=ON" in (BUILD / "CMakeCache.txt").read_text()
+    configured = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+    monkeypatch.setenv("CXX", configured["CMAKE_CXX_COMPILER"])
+    strict = configured.get("CMAKE_COMPILE_WARNING_AS_ERROR", "OFF")
     settings = ["-Cbuild-dir=build", f"-Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR={strict}"]
     if way == "wheel":
         pip("wheel", "--no-deps", *settings, source)
