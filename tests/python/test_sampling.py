@@ -68,3 +68,17 @@ def test_batches_must_match(clouds):
         pointcl.window_ball_query(clouds, [[400]] * 3, 0.1)
     with pytest.raises(ValueError, match="k"):
         pointcl.window_knn(clouds, -1)
+
+
+def test_georeferenced_clouds_of_a_batch_keep_their_precision(clouds):
+    far = clouds + np.array([[0, 0, 0], [6e5, 5e6, 0], [-4e5, 1e6, 900]])[:, None]
+    assert pointcl.farthest_point_sample(far, 20).tolist() == [farthest(cloud, 20) for cloud in far]
+    others = np.array([np.sort(cdist(cloud, cloud))[:, 1:5] for cloud in far])
+    assert pointcl.window_knn(far, 4, window=800)[1] == approx(others, abs=1e-6)
+    assert pointcl.feature_knn(far, 4)[1] == approx(others, abs=1e-6)
+    queries = far[:, :30] + 0.01
+    for points in (far, far.astype(np.float32)):
+        wanted = np.array([np.sort(cdist(*pair))[:, :4] for pair in zip(queries, points, strict=True)])
+        assert pointcl.batch_knn(points, queries, 4)[1] == approx(wanted, abs=1e-6)
+    for shape in [(0, 5, 3), (2, 0, 3)]:
+        assert pointcl.batch_knn(np.empty(shape), np.empty(shape), 1)[0].shape == (*shape[:2], 1)

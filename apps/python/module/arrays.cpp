@@ -32,11 +32,12 @@ HostArray coordinates(nb::handle points, std::string_view name) {
 }
 
 template <class T>
-PointView view_of(const HostArray& rows) {
+PointView view_of(const HostArray& rows, std::size_t first, std::size_t count) {
+    const std::byte* const start = rows.data + static_cast<std::ptrdiff_t>(first) * rows.strides[0];
     const auto column = [&](std::ptrdiff_t axis) {
-        return reinterpret_cast<const T*>(rows.data + axis * rows.strides[1]);
+        return reinterpret_cast<const T*>(start + axis * rows.strides[1]);
     };
-    return PointView(column(0), column(1), column(2), rows.shape[0], rows.strides[0]);
+    return PointView(column(0), column(1), column(2), count, rows.strides[0]);
 }
 
 template <class T>
@@ -74,6 +75,17 @@ HostArray HostArray::converted(nb::handle values, DataType type, std::string_vie
     return HostArray(std::move(array));
 }
 
+HostArray centred_floats(nb::handle values, std::string_view name) {
+    const nb::object array = numbers(values, name, "biuf");
+    const bool has_rows =
+        nb::cast<int>(array.attr("ndim")) >= 2 && nb::cast<std::size_t>(array.attr("size")) > 0;
+    if (!has_rows || has_type(array, "float32")) return floats(array, name);
+    const nb::object masks = numpy().attr("ma"), wide = array.attr("astype")("float64");
+    const nb::object middle =
+        masks.attr("median")(masks.attr("masked_invalid")(wide), -2, "keepdims"_a = true);
+    return floats(wide - middle.attr("filled")(0), name);
+}
+
 PointArray::PointArray(nb::handle points, std::string_view name, bool may_be_batch)
     : rows_(coordinates(points, name)) {
     const Shape shape = rows_.shape;
@@ -83,23 +95,40 @@ PointArray::PointArray(nb::handle points, std::string_view name, bool may_be_bat
         refuse("{} must have the shape (N, 3){}, not ({})", name, may_be_batch ? " or (B, N, 3)" : "",
                fmt::join(shape, ", "));
     }
+    cloud_size_ = shape[shape.size() - 2];
     if (!is_batch_) return;
     clouds_ = shape[0];
     rows_ = HostArray(rows_.object.attr("reshape")(shape[0] * shape[1], 3));
 }
 
 PointView PointArray::view() const {
-    return is_single_ ? view_of<float>(rows_) : view_of<double>(rows_);
+    return view(0, rows_.shape[0]);
 }
 
-// Floats go in unshifted, as they do into a network, so that ties between distances fall the same way.
-Batch PointArray::upload(const Context& context) const {
-    if (is_single_) return upload(context, {});
-    return {Points(context, view()), equal_offsets(clouds_, cloud_size())};
+PointView PointArray::view(std::size_t first, std::size_t count) const {
+    return is_single_ ? view_of<float>(rows_, first, count) : view_of<double>(rows_, first, count);
 }
 
-Batch PointArray::upload(const Context& context, const Vector3& origin) const {
-    return {Points(context, view(), origin), equal_offsets(clouds_, cloud_size())};
+Batch PointArray::upload_unshifted(const Context& context) const {
+    return {Points(context, view(), {}), equal_offsets(clouds_, cloud_size())};
+}
+
+Batch PointArray::upload_shifted(const Context& context, std::vector<Vector3>& origins) const {
+    const auto shifted = [&](std::size_t cloud) {
+        const PointView own = view(cloud * cloud_size(), cloud_size());
+        if (cloud < origins.size()) return Points(context, own, origins[cloud]);
+        Points points(context, own);
+        origins.push_back(points.origin());
+        return points;
+    };
+    if (clouds_ == 1) return shifted(0);
+    std::vector<float> offsets(3 * rows_.shape[0]);
+    for (std::size_t cloud = 0; cloud < clouds_; ++cloud) {
+        shifted(cloud).offsets().download(
+            std::span(offsets).subspan(3 * cloud * cloud_size(), 3 * cloud_size()));
+    }
+    return {Points(Array::upload(context, offsets, {rows_.shape[0], 3})),
+            equal_offsets(clouds_, cloud_size())};
 }
 
 Offsets equal_offsets(std::size_t clouds, std::size_t cloud_size) {

@@ -50,6 +50,10 @@ inline HostArray floats(nb::handle values, std::string_view name) {
     return HostArray::converted(values, DataType::float32, name);
 }
 
+/// Rows [..., N, C] as floats. Wider values lose each column's median first, so that differences stay
+/// precise.
+HostArray centred_floats(nb::handle values, std::string_view name);
+
 /// One cloud [N, 3], or where `may_be_batch` also equal clouds [B, N, 3]. One cloud of floats or doubles is
 /// borrowed whatever its strides.
 class PointArray {
@@ -57,18 +61,22 @@ public:
     PointArray(nb::handle points, std::string_view name, bool may_be_batch = false);
 
     [[nodiscard]] PointView view() const;
-    [[nodiscard]] Batch upload(const Context& context) const;
-    /// With the origin of other points, which it is to be compared with.
-    [[nodiscard]] Batch upload(const Context& context, const Vector3& origin) const;
+    [[nodiscard]] Batch upload_unshifted(const Context& context) const;
+    /// Each cloud about an origin of its own. Those that `origins` lacks are chosen, and added to it.
+    [[nodiscard]] Batch upload_shifted(const Context& context, std::vector<Vector3>& origins) const;
 
+    [[nodiscard]] bool is_single() const { return is_single_; }
     [[nodiscard]] bool is_batch() const { return is_batch_; }
     [[nodiscard]] std::size_t clouds() const { return clouds_; }
-    [[nodiscard]] std::size_t cloud_size() const { return clouds_ ? rows_.shape[0] / clouds_ : 0; }
+    [[nodiscard]] std::size_t cloud_size() const { return cloud_size_; }
 
 private:
+    [[nodiscard]] PointView view(std::size_t first, std::size_t count) const;
+
     bool is_batch_ = false;
     bool is_single_ = false;
     std::size_t clouds_ = 1;
+    std::size_t cloud_size_ = 0;
     HostArray rows_;
 };
 

@@ -51,7 +51,17 @@ struct Clouds {
     Clouds(nb::handle given, nb::handle device)
         : points(given, "points", true), context(context_for(device)) {}
 
-    [[nodiscard]] Batch upload() const { return points.upload(context); }
+    // Floats go in unshifted, as they do into a network, so that ties between distances fall the same way.
+    [[nodiscard]] Batch upload() const {
+        std::vector<Vector3> origins;
+        return points.is_single() ? points.upload_unshifted(context)
+                                  : points.upload_shifted(context, origins);
+    }
+    [[nodiscard]] std::pair<Batch, Batch> upload_with(const PointArray& other) const {
+        if (points.is_single() && other.is_single()) return {upload(), other.upload_unshifted(context)};
+        std::vector<Vector3> origins;
+        return {points.upload_shifted(context, origins), other.upload_shifted(context, origins)};
+    }
     [[nodiscard]] std::size_t size() const { return points.cloud_size(); }
     [[nodiscard]] Layout layout(Shape each) const {
         return {points.is_batch(), points.clouds(), std::move(each)};
@@ -101,8 +111,8 @@ Found search_batch(const ArrayLike& points, const ArrayLike& queries, int k, con
     const Clouds clouds(points, device);
     const PointArray asked = clouds.partner(queries, "queries");
     const Neighbors found = released([&] {
-        const Batch batch = clouds.upload();
-        return knn(batch, asked.upload(clouds.context, batch.points().origin()), {k});
+        const auto [batch, others] = clouds.upload_with(asked);
+        return knn(batch, others, {k});
     });
     return clouds.layout({asked.cloud_size(), static_cast<std::size_t>(k)}).local(found, clouds.size());
 }
@@ -112,8 +122,8 @@ Int32 query_balls(const ArrayLike& points, const ArrayLike& centres, double radi
     const Clouds clouds(points, device);
     const PointArray asked = clouds.partner(centres, "centres");
     const Array rows = released([&] {
-        const Batch batch = clouds.upload();
-        return ball_query(batch, asked.upload(clouds.context, batch.points().origin()), {radius, k});
+        const auto [batch, others] = clouds.upload_with(asked);
+        return ball_query(batch, others, {radius, k});
     });
     return clouds.layout({asked.cloud_size(), static_cast<std::size_t>(k)}).local(rows, clouds.size());
 }
@@ -143,7 +153,7 @@ Int32 query_balls_in_window(const ArrayLike& points, const ArrayLike& centre_row
 }
 
 Found search_features(const ArrayLike& features, int k, const Where& device) {
-    HostArray array = floats(features, "features");
+    HostArray array = centred_floats(features, "features");
     const Shape shape = array.shape;
     if (shape.size() != 2 && shape.size() != 3) refuse("features must have the shape (N, C) or (B, N, C)");
     const std::size_t size = shape[shape.size() - 2];

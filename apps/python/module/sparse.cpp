@@ -93,7 +93,10 @@ std::tuple<Resident<Sites>, Float32, Int32> voxelize_points(const ArrayLike& poi
         choose<Reduction>("reduction", reduction, {{"mean", mean}, {"sum", sum}, {"first", first}});
     const Context context = context_for(device);
     const Voxels voxels = released([&] {
-        return voxelize(clouds.upload(context), placement, {upload_if_given(values, context), how});
+        const Batch batch = clouds.is_single() ? clouds.upload_unshifted(context)
+                                               : Batch(Points(context, clouds.view()),
+                                                       equal_offsets(clouds.clouds(), clouds.cloud_size()));
+        return voxelize(batch, placement, {upload_if_given(values, context), how});
     });
     nb::object site_of_point = to_numpy(*voxels.site_of_point);
     if (clouds.is_batch())
@@ -169,7 +172,9 @@ void bind_sites(nb::module_& module) {
         nb::kw_only(), "reduction"_a = "mean", "origin"_a.none() = nb::none(), "size"_a = nb::none(),
         "lattice"_a = "cubic", device_argument(),
         "The sites that points (N, 3) or (B, N, 3) occupy, their features, and each point's site or -1.\n\n"
-        "Site c covers origin + [c, c + 1) * voxel_size. Without features, each site has the feature 1.");
+        "Site c covers origin + [c, c + 1) * voxel_size. Without features, each site has the feature 1.\n"
+        "A batch shares one grid, and is rounded to float32 about its middle: centre clouds that lie far "
+        "apart.");
 }
 
 void bind_rules(nb::module_& module) {
