@@ -108,3 +108,17 @@ def test_all_that_is_public_has_a_docstring():
         for name in module.__all__:
             lines = inspect.getdoc(getattr(module, name)).splitlines()
             assert any(line and not line.startswith(f"{name}(") for line in lines), name
+
+
+@pytest.mark.parametrize("rows", [20_000, 2_000_000])
+def test_python_exits_cleanly_while_a_daemon_thread_is_in_a_call(rows):
+    text = f"""
+        import threading, time
+        pointcl.density(xyz, method='brute')
+        many = np.random.rand({rows}, 3)
+        def endless():
+            while True: pointcl.density(many, method='brute')
+        threading.Thread(target=endless, daemon=True).start()
+        time.sleep(0.5)
+    """
+    assert run(*script(text), program=sys.executable, timeout=300).stderr == b""

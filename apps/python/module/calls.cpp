@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace pointcl::python {
@@ -17,6 +18,15 @@ struct Call {
 };
 
 thread_local Call* current = nullptr;
+std::atomic<int> calls_at_work = 0;
+std::atomic<bool> is_exiting = false;
+
+struct AtWork {
+    AtWork() { ++calls_at_work; }
+    AtWork(const AtWork&) = delete;
+    AtWork& operator=(const AtWork&) = delete;
+    ~AtWork() { --calls_at_work; }
+};
 
 nb::object error_type(const char* name) {
     return nb::module_::import_("pointcl._errors").attr(name);
@@ -43,8 +53,15 @@ const char* error_name(ErrorCode code) {
 }
 
 bool ends_soon(const std::future<void>& work) {
-    const nb::gil_scoped_release release;
-    return work.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+    PyThreadState* const state = PyEval_SaveThread();
+    const bool has_ended = work.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+    try {
+        PyEval_RestoreThread(state);
+    } catch (...) {
+        // An exiting Python ends a daemon thread here by unwinding it, which its objects would not survive.
+        for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    return has_ended;
 }
 
 }  // namespace
@@ -53,6 +70,8 @@ bool ends_soon(const std::future<void>& work) {
 void run_released(const std::function<void()>& work) {
     Call call;
     std::future<void> running = std::async(std::launch::async, [&] {
+        const AtWork counted;
+        if (is_exiting) return;
         current = &call;
         work();
     });
@@ -69,7 +88,8 @@ void run_released(const std::function<void()>& work) {
 }
 
 Progress until_interrupted() {
-    return [call = current](std::string_view, double) { return !call || !call->interrupted; };
+    return
+        [call = current](std::string_view, double) { return !is_exiting && (!call || !call->interrupted); };
 }
 
 io::Warn as_python_warnings() {
@@ -77,6 +97,16 @@ io::Warn as_python_warnings() {
         const std::scoped_lock lock(call->guard);
         call->warnings.push_back(message);
     };
+}
+
+void stop_calls_at_exit() {
+    Py_AtExit([] {
+        is_exiting = true;
+        // A kernel that is compiling takes seconds, and a read from a pipe may never end.
+        for (int waits = 0; calls_at_work > 0 && waits < 1000; ++waits) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        }
+    });
 }
 
 void translate_errors() {

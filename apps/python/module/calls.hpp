@@ -31,6 +31,9 @@ auto released(const Work& work) {
 Progress until_interrupted();
 io::Warn as_python_warnings();
 
+/// So that the work of daemon threads is out of the driver before that is unloaded.
+void stop_calls_at_exit();
+
 void translate_errors();
 
 /// Text from the library, which may quote a file's bytes.

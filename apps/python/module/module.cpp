@@ -8,6 +8,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
     nb::set_leak_warnings(false);
     module.attr("version") = POINTCL_VERSION;
     translate_errors();
+    stop_calls_at_exit();
     bind_devices(module);
     bind_files(module);
     bind_search(module);
