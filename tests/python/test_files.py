@@ -98,3 +98,17 @@ def test_a_real_tile_survives_whole():
     path = DATA / "scans" / "ign_semis_2023_0292_6833.laz"
     pointcl.write("out.laz", pointcl.read(path))
     assert laspy.read("out.laz").points.array.tobytes() == laspy.read(path).points.array.tobytes()
+
+
+def test_a_cloud_loses_nothing_in_silence(xyz):
+    assert np.array_equal(list(pointcl.Cloud(xyz)), xyz)
+    with pytest.warns(pointcl.DataWarning, match="'ft' is not stored"):
+        pointcl.write("feet.laz", pointcl.Cloud(xyz, unit="ft"))
+    with pytest.raises(TypeError, match="file's header"):
+        pickle.dumps(pointcl.read("feet.laz"))
+    with pytest.raises(TypeError, match="EPSG"):
+        pointcl.Cloud(xyz, crs="EPSG:32612")
+    masked = np.ma.masked_equal(xyz, xyz[0, 0])
+    for use in (pointcl.Cloud, pointcl.KDTree, lambda values: pointcl.Cloud(xyz, {"field": values})):
+        with pytest.raises(ValueError, match="masked"):
+            use(masked)

@@ -116,3 +116,16 @@ def test_a_real_scan_with_duplicates():
     (distances, indices), (wanted, _) = (tree.query(xyz, 10, workers=-1) for tree in trees(xyz))
     assert_lengths(distances, wanted, xyz)
     assert_lengths(distances, np.linalg.norm(xyz[indices] - xyz[:, None], axis=2), xyz)
+
+
+def test_pairs_are_counted_in_shells_and_bad_values_are_named(xyz):
+    ours, theirs = pointcl.KDTree(xyz), spatial.KDTree(xyz)
+    radii = np.ptp(xyz, axis=0).max() * np.array([0, 0.02, 0.05])
+    wanted = theirs.count_neighbors(theirs, radii, cumulative=False)
+    assert np.array_equal(ours.count_neighbors(ours, radii, cumulative=False), wanted)
+    with pytest.raises(ValueError, match="ascend"):
+        ours.count_neighbors(ours, radii[::-1], cumulative=False)
+    with pytest.raises(ValueError, match="negative"):
+        ours.query_pairs(-1)
+    with pytest.raises(ValueError, match="within 5e"):
+        ours.query([0, -1e20, 0])

@@ -19,7 +19,9 @@ def test_density_of_a_survey_goes_on_past_a_bad_tile():
         save_las("east.las", points[points[:, 0] >= 10]),
     ]
     Path("bad.las").write_text("no points")
-    report = pointcl.survey.density([*tiles, "bad.las"], out_dir="out", k=6, output_format="laz")
+    options = {"k": 6, "output_format": "laz", "memory_limit": 2e9, "devices": [0]}
+    with pytest.warns(pointcl.DataWarning, match="bad.las"):
+        report = pointcl.survey.density([*tiles, "bad.las"], out_dir="out", **options)
     assert report.points == 2000 and [path.name for path in report.outputs] == ["west.laz", "east.laz"]
     assert len(report.failures) == 1 and "bad.las" in report.failures[0]
     found = list(map(laspy.read, report.outputs))
@@ -28,6 +30,8 @@ def test_density_of_a_survey_goes_on_past_a_bad_tile():
     assert report.percentiles[100] == densities.max()
     with pytest.raises(TypeError, match="'kk' is none of the options"):
         pointcl.survey.density(tiles, kk=6)
+    with pytest.raises(ValueError, match="memory_limit must be a number"):
+        pointcl.survey.density(tiles, memory_limit="2G")
 
 
 def test_coverage_finds_a_void():
@@ -47,3 +51,5 @@ def test_a_page_holds_the_points_and_their_values(xyz):
     assert scene["colour_by"] == "value" and 500 < scene["shown"] <= 1000
     with pytest.raises(ValueError, match="'height'"):
         pointcl.view(xyz, "height")
+    with pytest.raises(ValueError, match="one value for each"):
+        pointcl.view(xyz, xyz)

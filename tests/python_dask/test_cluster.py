@@ -80,13 +80,26 @@ def test_a_lone_point_finds_neighbours_in_far_tiles_and_a_bad_tile_is_named(clie
     save_las("far.laz", random.random((500, 3)) * 10 + [900, 0, 0], crs=2222)
     save_las("none.laz", np.empty((0, 3)), crs=2222)
     Path("bad.laz").write_bytes(Path("far.laz").read_bytes()[:-2000])
-    found = pointcl.dask.density(client, sorted(Path().glob("*.laz")), out_dir="out")
+    with pytest.warns(pointcl.DataWarning, match="bad.laz"):
+        found = pointcl.dask.density(client, sorted(Path().glob("*.laz")), out_dir="out")
     assert len(found.failures) == 1 and "bad.laz" in found.failures[0] and len(found.results) == 3
     assert_density(joined("out", "density"), joined("out", "xyz") * 0.3048)
 
 
+def test_far_tiles_must_agree_on_their_unit(client):
+    points = np.random.default_rng(1).random((500, 3)) * 10
+    for number, crs in enumerate([32612, 32612, 32613, 2222]):
+        save_las(f"{number}.laz", points + [5000 * number, 0, 0], crs=crs)
+    tiles = sorted(Path().glob("*.laz"))
+    with pytest.warns(pointcl.DataWarning, match="different coordinate systems"):
+        assert pointcl.dask.density(client, tiles[:3], out_dir="metres").points == 1500
+    with pytest.raises(pointcl.DataError, match="different units"):
+        pointcl.dask.density(client, tiles, out_dir="mixed")
+    assert not list(Path().glob("mixed/*.laz"))
+
+
 def test_a_task_opens_only_the_tiles_near_its_own(client, tiles):
-    boxes = [client.submit(_worker.measure, path.absolute(), {}).result() for path in tiles]
+    boxes = [client.submit(_worker.measure, path.absolute(), {}).result()[:2] for path in tiles]
     tiles[-1].unlink()
     spread = _worker.Survey(boxes, {"out_dir": Path("out").absolute()})
     report = client.submit(_worker.density, boxes[0][0], spread, {}).result()

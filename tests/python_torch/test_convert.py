@@ -47,6 +47,7 @@ def as_training_saves(weights):
 WRAPPERS = [
     dict,
     as_training_saves,
+    lambda weights: {"model": {"state_dict": weights}, "ema": {"state_dict": {"w": torch.ones(1)}}},
     lambda weights: {"state_dict": {f"module.{name}": tensor for name, tensor in weights.items()}},
     lambda weights: {
         "generator": {name: torch.nn.Parameter(tensor.double()) for name, tensor in weights.items()}
@@ -76,6 +77,13 @@ def test_several_sets_of_weights_need_a_key(weights, capsys):
     assert "['student', 'teacher']" in capsys.readouterr().err
     convert("--key", "student")
     assert_runs_as_the_original()
+
+
+def test_no_scan_is_replaced_by_a_model(weights):
+    torch.save(weights, "in.pth")
+    Path("scan.ply").write_text("kept")
+    assert main(["convert", "in.pth", "scan.ply", "--settings", "settings.json"]) == 2
+    assert Path("scan.ply").read_text() == "kept"
 
 
 class MakesAFolder:

@@ -54,6 +54,7 @@ def test_retraining_reports_what_the_program_then_scores(rooms, capsys):
         (["a.ply", "--approximate", "1:sample"], 2, "does not sample"),
         (["a.ply", "--epochs", 0], 2, "epochs"),
         (["a.ply", "-o", "./a.ply"], 2, "is an input"),
+        (["a.ply", "-o", "b.ply"], 2, "must end in .safetensors"),
         (["a.ply", "-o", "missing/out.safetensors"], 1, "missing"),
     ],
 )

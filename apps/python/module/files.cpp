@@ -139,7 +139,12 @@ void bind_files(nb::module_& module) {
     bind_crs(module);
     nb::class_<Details>(module, "FormatDetails",
                         "What a writer of the same format needs, such as LAS records.")
-        .def("__deepcopy__", [](const Details& details, const Hinted<"object">&) { return details; });
+        .def("__deepcopy__", [](const Details& details, const Hinted<"object">&) { return details; })
+        .def("__reduce__", [](const Details&) -> nb::str {
+            throw nb::type_error(
+                "a cloud from read() holds its file's header, which cannot be pickled; "
+                "pass Cloud(cloud.xyz, cloud.fields, crs=cloud.crs) instead");
+        });
     module.def("read_points", read_points);
     module.def("write_points", write_points, "path"_a, "xyz"_a, "fields"_a, "crs"_a, "details"_a.none(),
                "format"_a, "ascii"_a);

@@ -94,14 +94,20 @@ auto run_job(const Job& given, const Work& work) {
     });
 }
 
-std::optional<Corners> box_of_input(const Job& job) {
+std::pair<std::optional<Corners>, Crs> measure_input(const Job& job) {
     io::ReadOptions options = job.read;
     options.coordinates_only = true;
     options.progress = job.progress;
     io::Reader reader(job.inputs.at(0), options);
     Extent extent;
-    for (Cloud batch; (batch = reader.read(1 << 20)).size() > 0;) extent.add(batch.points());
-    return extent.valid_points > 0 ? std::optional(Corners(extent.box.min, extent.box.max)) : std::nullopt;
+    Cloud batch;
+    Crs crs;
+    while ((batch = reader.read(1 << 20)).size() > 0) {
+        extent.add(batch.points());
+        crs = batch.crs;
+    }
+    if (extent.valid_points == 0) return {std::nullopt, crs};
+    return {Corners(extent.box.min, extent.box.max), crs};
 }
 
 Record judge_tallies(const Job& given, const CoverageOptions& options,
@@ -182,7 +188,7 @@ void bind_survey(nb::module_& module) {
         return nb::bytes(tally.data(), tally.size());
     });
     module.def("judge_tallies", judge_tallies);
-    module.def("box_of_input", [](const Job& given) { return run_job(given, box_of_input); });
+    module.def("measure_input", [](const Job& given) { return run_job(given, measure_input); });
     module.def("examples", examples_of);
     module.def("find_shapes", shapes_in);
 }

@@ -2,17 +2,24 @@
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._errors import ArgumentError
+from ._errors import ArgumentError, warn
 
 Path = str | os.PathLike[str]
 _Column = tuple[bytes, NDArray[Any], bytes, float, float]
+
+
+def unmasked(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Conversion drops a mask, and would use what lies under it."""
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise ArgumentError(f"{name} has masked values: fill them, for example with NaN")
+    return np.asarray(values)
 
 
 class _Storage(NamedTuple):
@@ -59,9 +66,11 @@ class Cloud:
         crs: _core.Crs | None = None,
         unit: str = "",
     ) -> None:
-        self.xyz: NDArray[np.float64] = np.asarray(xyz, np.float64)
+        self.xyz: NDArray[np.float64] = np.asarray(unmasked(xyz, "xyz"), np.float64)
         if self.xyz.shape[1:] != (3,):
             raise ArgumentError(f"xyz must have the shape (N, 3), not {self.xyz.shape}")
+        if not isinstance(crs, _core.Crs | None):
+            raise TypeError(f"crs must be that of a cloud from read(), not {crs!r}")
         self.crs = crs or _core.Crs()
         self.unit = unit
         self.fields: dict[str, NDArray[Any]] = {}
@@ -77,6 +86,9 @@ class Cloud:
 
     def __len__(self) -> int:
         return len(self.xyz)
+
+    def __iter__(self) -> Iterator[NDArray[np.float64]]:
+        return iter(self.xyz)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.xyz, dtype) if copy else np.asarray(self.xyz, dtype)
@@ -98,7 +110,7 @@ class Cloud:
         return part
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        array = np.asarray(values)
+        array = unmasked(values, f"the field {name!r}")
         if array.ndim not in (1, 2) or len(array) != len(self):
             raise ArgumentError(
                 f"the field {name!r} must have a value or a row for each of {len(self)} points, "
@@ -156,5 +168,7 @@ def write(path: Path, points: Cloud | ArrayLike, *, format: str = "", ascii: boo
     A cloud that goes back into its own format keeps that file's header and records.
     """
     cloud = points if isinstance(points, Cloud) else Cloud(points)
+    if cloud.unit:
+        warn(f"{os.fspath(path)}: the unit {cloud.unit!r} is not stored, so name it again to read the file")
     columns = [cloud._column(name) for name in cloud.fields]
     _core.write_points(path, cloud.xyz, columns, cloud.crs, cloud._details, format, ascii)

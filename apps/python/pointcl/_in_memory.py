@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, survey
 from ._cloud import Cloud, Path, read, write
+from ._errors import ArgumentError
 
 
 def _as_cloud(points: Cloud | ArrayLike) -> Cloud:
@@ -62,6 +63,10 @@ def view(
     cloud = _as_cloud(points)
     if colour_by is not None and not isinstance(colour_by, str):
         cloud["value"], colour_by = colour_by, "value"
+        if cloud["value"].size != len(cloud):
+            raise ArgumentError(
+                "colour_by takes one value for each point; colours are the fields red, green and blue"
+            )
     with _as_file(cloud) as (path, unit):
         page = path.with_suffix(".html")
         _core.view_job(

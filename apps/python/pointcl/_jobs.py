@@ -1,11 +1,13 @@
 """The options of jobs, under the names of the program's flags, and their way into the library."""
 
+import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from . import _core
 from ._cloud import Path
+from ._errors import ArgumentError
 
 Paths = Path | Iterable[Path]
 
@@ -21,7 +23,7 @@ class JobOptions(TypedDict, total=False):
     input_format: str
     columns: Sequence[str]
     output_format: str
-    devices: Sequence[str]
+    devices: Sequence[str | int]
     memory_limit: int
     tile_points: int
     temp_dir: Path
@@ -81,8 +83,14 @@ def split(options: Mapping[str, Any], known: type[Any]) -> tuple[dict[str, Any],
     if unknown := options.keys() - known.__optional_keys__:
         raise TypeError(f"{min(unknown)!r} is none of the options {sorted(known.__optional_keys__)}")
     of_job = {name: value for name, value in options.items() if name in JobOptions.__optional_keys__}
-    for name in of_job.keys() & {"only", "devices"}:
-        of_job[name] = path_list(of_job[name])
+    if "only" in of_job:
+        of_job["only"] = path_list(of_job["only"])
+    if (devices := of_job.get("devices")) is not None:
+        of_job["devices"] = [str(devices)] if isinstance(devices, str | int) else list(map(str, devices))
+    for name in of_job.keys() & {"memory_limit", "tile_points"}:
+        if not isinstance(of_job[name], numbers.Real) or not 0 <= float(of_job[name]) < 2**63:
+            raise ArgumentError(f"{name} must be a number from 0, not {of_job[name]!r}")
+        of_job[name] = int(of_job[name])
     return of_job, {name: value for name, value in options.items() if name not in of_job}
 
 

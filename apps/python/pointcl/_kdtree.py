@@ -8,24 +8,35 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._cloud import unmasked
 from ._errors import ArgumentError, UnsupportedError
 
+_LARGEST = 5e17
 _FARTHEST = 1e19
 
 
 def _finite(values: ArrayLike, name: str) -> NDArray[Any]:
-    array = np.asarray(values)
+    array = unmasked(values, name)
     if array.dtype.kind not in "iufb":
         raise ArgumentError(f"{name} must hold real numbers, not {array.dtype}")
     if array.dtype not in (np.float32, np.float64):
         array = array.astype(np.float64)
-    if not np.isfinite(array).all():
-        raise ArgumentError(f"{name} must be finite; pointcl.knn() takes points with NaN or infinity")
+    if not (-_LARGEST <= array.min(initial=0) and array.max(initial=0) <= _LARGEST):
+        raise ArgumentError(
+            f"{name} must be finite, and within {_LARGEST:g}; pointcl.knn() passes other points over"
+        )
     return array
 
 
 def _in_three_dimensions(rows: NDArray[Any]) -> NDArray[Any]:
     return rows if rows.shape[1] == 3 else np.pad(rows, ((0, 0), (0, 3 - rows.shape[1])))
+
+
+def _radii(r: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    radii = np.broadcast_to(np.asarray(r, np.float64), shape).ravel()
+    if not (radii >= 0).all():
+        raise ArgumentError("r must not be negative or NaN")
+    return radii
 
 
 def _require_euclidean(p: float) -> None:
@@ -132,9 +143,7 @@ class KDTree:
         """
         _require_euclidean(p)
         queries, shape = self._queries(x)
-        radii = np.broadcast_to(np.asarray(r, np.float64), shape).ravel()
-        if not (radii >= 0).all():
-            raise ArgumentError("r must not be negative or NaN")
+        radii = _radii(r, shape)
         if return_length:
             return self._counts(queries, radii).reshape(shape)[()]
         asking, rows = self._pairs(queries, radii)
@@ -155,17 +164,28 @@ class KDTree:
         _require_euclidean(p)
         if output_type not in ("set", "ndarray"):
             raise ArgumentError(f"output_type must be 'set' or 'ndarray', not {output_type!r}")
-        first, second = self._pairs(_in_three_dimensions(self.data), np.full(self.n, float(r)))
+        first, second = self._pairs(_in_three_dimensions(self.data), _radii(r, (self.n,)))
         pairs = np.column_stack([first, second])[first < second]
         return pairs if output_type == "ndarray" else set(map(tuple, pairs.tolist()))
 
-    def count_neighbors(self, other: "KDTree", r: ArrayLike, p: float = 2) -> Any:
-        """How many pairs of a point of this tree and one of the other are within r, or within each r."""
+    def count_neighbors(
+        self, other: "KDTree", r: ArrayLike, p: float = 2, weights: None = None, cumulative: bool = True
+    ) -> Any:
+        """How many pairs of a point of this tree and one of the other are within r, or within each r.
+
+        Unless `cumulative`, the radii must ascend, and each counts the pairs beyond the one before.
+        """
+        if weights is not None:
+            raise UnsupportedError("weights are not supported")
+        if not cumulative and (np.diff(np.ravel(r).astype(np.float64)) < 0).any():
+            raise ArgumentError("r must ascend unless the counts are cumulative")
         counts = [
             operator.index(other.query_ball_point(self.data, radius, p, return_length=True).sum())
             for radius in np.ravel(r)
         ]
-        return np.array(counts, np.intp) if np.ndim(r) else counts[0]
+        if not np.ndim(r):
+            return counts[0]
+        return np.array(counts, np.intp) if cumulative else np.diff(counts, prepend=0)
 
     def _queries(self, x: ArrayLike) -> tuple[NDArray[Any], tuple[int, ...]]:
         queries = _finite(x, "x")

@@ -86,8 +86,10 @@ def run(tile: pathlib.Path, work: Callable[..., Any], shared: tuple[Any, ...]) -
         return work(tile, *shared), warnings
 
 
-def measure(tile: pathlib.Path, reading: dict[str, Any]) -> tuple[pathlib.Path, Box | None]:
-    return tile, _core.box_of_input(_core.Job([tile], **reading))
+def measure(tile: pathlib.Path, reading: dict[str, Any]) -> tuple[pathlib.Path, Box | None, bytes]:
+    """The tile, its box, and a mark that tiles with the same CRS share."""
+    box, crs = _core.measure_input(_core.Job([tile], **reading))
+    return tile, box, pickle.dumps(crs)
 
 
 def density(tile: pathlib.Path, survey: Survey, own: dict[str, Any]) -> Report:

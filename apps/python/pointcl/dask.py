@@ -127,8 +127,11 @@ def _measure(
 ) -> _worker.Survey:
     """Reads each tile's box, so that a later task opens only the tiles around its own."""
     reading = {name: of_job[name] for name in of_job.keys() & {"input_format", "columns"}}
-    found = tasks.results(tasks.start(_worker.measure, inputs, reading), failures)
-    return _worker.Survey([tile for tile in found if tile], of_job)
+    found = [tile for tile in tasks.results(tasks.start(_worker.measure, inputs, reading), failures) if tile]
+    # A tile without a box is always opened. So with one of each CRS, every task compares all the units.
+    of_each_crs = {crs: path for path, box, crs in found if box}
+    opened = set(of_each_crs.values()) if len(of_each_crs) > 1 else set()
+    return _worker.Survey([(path, None if path in opened else box) for path, box, _ in found], of_job)
 
 
 def _in_tiles(
@@ -149,14 +152,19 @@ def _in_tiles(
             survey = _measure(tasks, paths, of_job, failures)
             readable = {path for path, _ in survey.tiles}
             targets = [path for path in targets if path in readable]
-        found = tasks.results(tasks.start(work, targets, survey, *own), failures)
+        # A survey's task lists its bad inputs itself, and raises only what is wrong with the whole.
+        listed = failures if work is _worker.infer_alone else None
+        found = tasks.results(tasks.start(work, targets, survey, *own), listed)
     results = {}
     for path, result in zip(targets, found, strict=True):
         if result and (report := _report_of(result)):
             failures += report.failures
             if report.outputs or report.skipped:
                 results[path] = result
-    return Tiles(results, sorted(set(failures)))
+    failures = sorted(set(failures))
+    for failure in failures:
+        warn(failure)
+    return Tiles(results, failures)
 
 
 def density(client: Client, inputs: Paths, **options: Unpack[DensityOptions]) -> Tiles[Report]:

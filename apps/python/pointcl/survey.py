@@ -9,6 +9,7 @@ from typing import Unpack
 
 from . import _core
 from ._cloud import Path
+from ._errors import warn
 from ._jobs import (
     CoverageOptions,
     DensityOptions,
@@ -42,11 +43,17 @@ __all__ = [
 ]
 
 
+def _warn_of_failures(report: Report) -> None:
+    for failure in report.failures:
+        warn(failure)
+
+
 def density(inputs: Paths, outputs: Paths = (), **options: Unpack[DensityOptions]) -> Report:
     """`pointcl density`. An output is a point file, a .npy, a .png or an .html page."""
     of_job, own = split(options, DensityOptions)
     job = _core.Job(path_list(inputs), path_list(outputs), **of_job)
     report: Report = _core.density_job(job, _core.DensityOptions(**own))
+    _warn_of_failures(report)
     return report
 
 
@@ -66,4 +73,5 @@ def infer(
     opened = open_model(model, of_job)
     job = _core.Job(path_list(inputs), path_list(outputs), **of_job)
     found: Inference = _core.infer_job(job, opened, _core.InferOptions(opened, **own))
+    _warn_of_failures(found.report)
     return found

@@ -12,7 +12,7 @@ from typing import Any
 
 from .. import _core
 from .._errors import ArgumentError, DataError, Error, FileError
-from ._checkpoints import convert
+from ._checkpoints import check_model_name, convert
 from ._load import load
 from ._training import DataOptions, Evaluation, evaluate, fit, has_held_out_shapes
 
@@ -110,6 +110,7 @@ def _retrain(arguments: argparse.Namespace) -> None:
         raise ArgumentError("--compare needs held-out inputs: name them with --test")
     network = load(arguments.model).approximate(arguments.approximate)
     control = load(arguments.model).approximate("exact") if arguments.compare else None
+    check_model_name(arguments.output)
     _core.check_writable(arguments.output)
 
     scores: dict[str, Evaluation] = {}

@@ -51,8 +51,8 @@ def _unpickle(path: Path) -> Any:
                     "Save the network's state_dict() alone where you trained it"
                 ) from None
             raise DataError(
-                f"{path}: this is damaged, or no file of torch.save(); TorchScript, Lua's .t7 and "
-                "safetensors files are not converted"
+                f"{path}: this is damaged, or no file of torch.save() with its usual pickle protocol; "
+                "TorchScript, Lua's .t7 and safetensors files are not converted"
             ) from error
 
 
@@ -64,12 +64,18 @@ def _is_weights(value: Any) -> bool:
     )
 
 
+def _entries(value: Any) -> dict[str, Any]:
+    return {str(name): entry for name, entry in value.items()} if isinstance(value, Mapping) else {}
+
+
 def _weights_in(path: Path, checkpoint: Any, key: str | None) -> Mapping[str, torch.Tensor]:
     if key is None and _is_weights(checkpoint):
         return dict(checkpoint)
-    entries = checkpoint.items() if isinstance(checkpoint, Mapping) else ()
-    sets = {str(name): value for name, value in entries if _is_weights(value)}
-    usual = [name for name in sets if name in _USUAL_KEYS]
+    entries = _entries(checkpoint)
+    for outer, inner in list(entries.items()):
+        entries |= {f"{outer}.{name}": value for name, value in _entries(inner).items()}
+    sets = {name: value for name, value in entries.items() if _is_weights(value)}
+    usual = [name for name in sets if set(name.split(".")) <= set(_USUAL_KEYS)]
     chosen = [key] if key is not None else usual or list(sets)
     if not sets:
         raise DataError(f"{path}: it holds no dictionary of tensors")
@@ -93,7 +99,14 @@ def checked(data: bytes, name: object) -> _core.Model:
         raise type(error)(f"{name}: {str(error).removeprefix('Model::from_bytes: ')}") from None
 
 
+def check_model_name(output: Path) -> None:
+    """Any other name is more likely a scan or a checkpoint, which would be lost."""
+    if not os.fspath(output).lower().endswith(".safetensors"):
+        raise ArgumentError(f"{output}: the name of a model file must end in .safetensors")
+
+
 def write_model(output: Path, data: bytes, name: object) -> _core.Model:
+    check_model_name(output)
     model = checked(data, name)
     _core.write_file(output, data)
     return model
