@@ -19,7 +19,7 @@ def test_the_viewer_draws_inside_a_notebooks_output_and_names_stay_text(browser)
     page.goto(Path("notebook.html").resolve().as_uri())
     assert page.locator("iframe").count() == 2 and page.locator("h1").count() == 0
     for frame in page.frames[1:]:
-        expect(frame.locator("#status")).to_contain_text("5,000")
+        expect(frame.get_by_role("complementary")).to_contain_text("5,000 points")
         frame.locator("#stage[aria-busy=false]").wait_for()
         picture = pixels(frame.locator("#stage").screenshot())
         assert 0.05 < drawn(picture).mean() < 0.9 and (picture == BACKGROUND).all(axis=2).any()
