@@ -86,6 +86,11 @@ def test_a_lone_point_finds_neighbours_in_far_tiles_and_a_bad_tile_is_named(clie
     assert_density(joined("out", "density"), joined("out", "xyz") * 0.3048)
 
 
+def test_only_takes_names_and_paths(client, tiles):
+    found = pointcl.dask.density(client, tiles, out_dir="out", only=[tiles[5], tiles[2].name])
+    assert list(found.results) == [tiles[2].absolute(), tiles[5].absolute()]
+
+
 def test_far_tiles_must_agree_on_their_unit(client):
     points = np.random.default_rng(1).random((500, 3)) * 10
     for number, crs in enumerate([32612, 32612, 32613, 2222]):

@@ -114,12 +114,16 @@ def _inputs(inputs: Paths) -> list[pathlib.Path]:
 
 
 def _targets(inputs: list[pathlib.Path], only: Sequence[Path]) -> list[pathlib.Path]:
+    if not only:
+        return inputs
     wanted = {os.fspath(path): _absolute(path).resolve() for path in only}
-    chosen = [path for path in inputs if not only or path.name in wanted or path.resolve() in wanted.values()]
+    place_of = {path: path.resolve() for path in inputs}
+    names, places = {path.name for path in inputs}, set(place_of.values())
     for given, place in wanted.items():
-        if not any(path.name == given or path.resolve() == place for path in chosen):
+        if given not in names and place not in places:
             raise ArgumentError(f"{given} is to be computed alone, but is not one of the inputs")
-    return chosen
+    wanted_places = set(wanted.values())
+    return [path for path in inputs if path.name in wanted or place_of[path] in wanted_places]
 
 
 def _measure(
