@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from checkpoints import TYPES, save_safetensors, seeded_tensors
+from checkpoints import SEEDED_NETWORKS, TYPES, save_safetensors, seeded_tensors
 from program import DATA, needs_data, run
 
 pytestmark = needs_data
@@ -22,17 +22,7 @@ def row_errors(found, wanted):
     return np.abs(found - wanted).max(axis=1) / np.abs(wanted).max()
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "pointnet2_cls_ssg",
-        "pointnet2_cls_msg",
-        "pointnet2_part_msg",
-        "pointnet2_sem",
-        "dgcnn_cls",
-        "dgcnn_part",
-    ],
-)
+@pytest.mark.parametrize("name", SEEDED_NETWORKS)
 def test_a_seeded_network_gives_upstreams_output(name):
     model = save_safetensors("model.safetensors", seeded_tensors(SEEDED / f"{name}.json"))
     options = ["--category", 4] if "part" in name else []

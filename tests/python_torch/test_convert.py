@@ -114,9 +114,10 @@ def test_a_refusal_names_the_cause_runs_nothing_and_keeps_the_old_output(weights
     assert not Path("it ran").exists() and Path("out.safetensors").read_text() == "old"
 
 
-def test_the_checkpoint_is_not_replaced(weights):
+def test_the_checkpoint_is_not_replaced(weights, capsys):
     torch.save(weights, "in.pth")
     assert main(["convert", "in.pth", "./in.pth"]) == 2
+    assert "is the checkpoint" in capsys.readouterr().err
     assert torch.load("in.pth").keys() == weights.keys()
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pointcl
 import pytest
 import torch
-from checkpoints import load_safetensors, save_safetensors, seeded_tensors
+from checkpoints import SEEDED_NETWORKS, load_safetensors, save_safetensors, seeded_tensors
 from pointcl.torch import DGCNN, Level, PointNet2, Scale, load
 from program import DATA, needs_data, run
 
@@ -98,17 +98,7 @@ def test_bad_input_is_refused():
 
 
 @needs_data
-@pytest.mark.parametrize(
-    "name",
-    [
-        "pointnet2_cls_ssg",
-        "pointnet2_cls_msg",
-        "pointnet2_part_msg",
-        "pointnet2_sem",
-        "dgcnn_cls",
-        "dgcnn_part",
-    ],
-)
+@pytest.mark.parametrize("name", SEEDED_NETWORKS)
 def test_a_seeded_network_gives_its_authors_output(name):
     stem = DATA / "models" / "seeded" / name
     network = load(save_safetensors("model.safetensors", seeded_tensors(f"{stem}.json")))

@@ -57,6 +57,16 @@ def seeded_tensor(name, shape):
     return drawn.astype("<f4")
 
 
+SEEDED_NETWORKS = [
+    "pointnet2_cls_ssg",
+    "pointnet2_cls_msg",
+    "pointnet2_part_msg",
+    "pointnet2_sem",
+    "dgcnn_cls",
+    "dgcnn_part",
+]
+
+
 def seeded_tensors(layout_file):
     """For one of the files models/seeded/NAME.json."""
     layout = json.loads(Path(layout_file).read_text())

@@ -106,7 +106,7 @@ def infer(
             unit=unit,
             field="prediction",
             labels="",
-            devices=[] if device is None else [str(device)],
+            devices=[] if device is None else [device],
             **options,
         )
         found = read(labelled)
