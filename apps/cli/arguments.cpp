@@ -24,11 +24,26 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
                 {"airborne", SimulatedScene::airborne},
                 {"street", SimulatedScene::street}},
                "What is scanned, and how");
-    command.add_option("--points", options.points, "How many")->check(not_negative())->capture_default_str();
+    CLI::Option* points =
+        command.add_option("--points", options.points, "How many; 120,000 for each of --frames")
+            ->check(not_negative())
+            ->capture_default_str();
     command.add_option("--seed", options.seed, "Picks the scene's details and the noise")
         ->capture_default_str();
     command.add_option("--range-noise", options.range_noise, "A factor on the scanner's usual noise")
         ->capture_default_str();
+    CLI::Option* frames = command
+                              .add_option("--frames", arguments.drive_frames,
+                                          "Drive along the street, and write this many numbered files")
+                              ->check(positive());
+    command.add_option("--rate", arguments.drive.rate, "A drive's frames a second")
+        ->needs(frames)
+        ->capture_default_str();
+    command.parse_complete_callback([&options, &drive = arguments.drive, points] {
+        if (!points->empty()) drive.points = options.points;
+        drive.seed = options.seed;
+        drive.range_noise = options.range_noise;
+    });
     add_writing(command, arguments.job);
 }
 

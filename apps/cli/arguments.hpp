@@ -41,6 +41,8 @@ struct Arguments {
     bool check = false;
     pointcl::survey::WatchOptions watch;
     pointcl::survey::SimulateOptions simulate;
+    std::optional<std::size_t> drive_frames;
+    pointcl::survey::DriveOptions drive;
     pointcl::DensityOptions density;
     pointcl::KnnOptions knn;
     pointcl::survey::KnnFiles knn_files;

@@ -7,6 +7,7 @@
 #include <pointcl/cloud.hpp>
 #include <pointcl/error.hpp>
 #include <pointcl/export.hpp>
+#include <pointcl/pose.hpp>
 
 /// Simulated laser scans, in metres with z up. Nothing here needs a device.
 namespace pointcl::survey {
@@ -48,5 +49,30 @@ private:
 };
 
 POINTCL_API Cloud simulate(const SimulateOptions& options = {});
+
+struct DriveOptions {
+    std::uint64_t points = 120'000;  ///< About this many in each frame, from 1 to 10^7.
+    std::uint64_t seed = 1;          ///< Picks the street, the traffic and the noise.
+    double range_noise = 1;          ///< A factor on the scanner's usual noise, from 0 (exact) to 100.
+    double rate = 10;                ///< Frames a second, from 0.01 to 1,000.
+};
+
+/// A drive along a street without end, among cars and people that move. A frame depends on the options and
+/// its index alone, so frames may be made in any order, and by several threads at once. A drive lasts 10^8
+/// seconds, and a later index is an error.
+class POINTCL_API Drive {
+public:
+    explicit Drive(const DriveOptions& options = {});
+
+    /// One revolution, with the scanner at the origin, x forward, and the road near z = -1.73. It has the
+    /// fields of a Simulator's batch, and `instance`: a uint32 that stays with a car or a person, or else 0.
+    [[nodiscard]] Cloud frame(std::size_t index) const;
+
+    /// Takes that frame's points to the street's own coordinates.
+    [[nodiscard]] Pose pose(std::size_t index) const;
+
+private:
+    DriveOptions options_;
+};
 
 }  // namespace pointcl::survey

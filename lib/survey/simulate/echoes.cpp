@@ -37,8 +37,8 @@ void fire(const Scanner& scanner, const Pulse& pulse, const RayCaster& caster, R
         const double range = hit->range + scanner.range_noise * random.normal();
         const double strength = energy * material.reflectance * hit->incidence * random.uniform(0.9, 1.1);
         const auto intensity = static_cast<std::uint16_t>(std::clamp(65535 * strength, 1.0, 65535.0));
-        echoes.push_back(
-            {pulse.ray.at(range), pulse.time, intensity, pulse.source, ++count, 0, material.label});
+        echoes.push_back({pulse.ray.at(range), pulse.time, intensity, pulse.source, ++count, 0,
+                          material.label, material.instance});
         if (count == scanner.max_returns || material.foliage == 0 || !random.chance(chance_to_pass_leaf))
             break;
         energy *= 0.6;
@@ -65,6 +65,10 @@ Cloud to_cloud(std::span<const Echo> echoes) {
                         R"(AXIS["X",EAST],AXIS["Y",NORTH]])",
                  .metres_per_unit = Vector3{1, 1, 1}};
     return cloud;
+}
+
+Field instance_field(std::span<const Echo> echoes) {
+    return column<std::uint32_t>("instance", echoes, &Echo::instance);
 }
 
 }  // namespace pointcl::survey

@@ -20,6 +20,7 @@ struct Echo {
     std::uint8_t number;  ///< From 1, among the echoes of its pulse.
     std::uint8_t count;
     Label label;
+    std::uint32_t instance;
 };
 
 /// Appends the echoes of one pulse, nearest first. Noise moves them along the ray and changes nothing else.
@@ -28,5 +29,7 @@ void fire(const Scanner& scanner, const Pulse& pulse, const RayCaster& caster, R
 
 /// The echoes with the names and types of LAS fields, in a local CRS in metres.
 Cloud to_cloud(std::span<const Echo> echoes);
+
+Field instance_field(std::span<const Echo> echoes);
 
 }  // namespace pointcl::survey

@@ -23,6 +23,11 @@ public:
 
     bool chance(double probability) { return uniform() < probability; }
 
+    template <class Items>
+    const auto& pick(const Items& items) {
+        return items[static_cast<std::size_t>(uniform() * static_cast<double>(items.size()))];
+    }
+
     double exponential() { return -std::log(1 - uniform()); }
 
     /// Standard normal, cut off at `normal_limit`.

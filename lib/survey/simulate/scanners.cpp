@@ -5,6 +5,8 @@
 #include <numbers>
 #include <vector>
 
+#include "core/fail.hpp"
+
 namespace pointcl::survey {
 namespace {
 
@@ -115,6 +117,28 @@ Scanner spinning_scanner(std::uint64_t pulses, std::uint64_t revolutions) {
                                  seconds_per_revolution * middle(firing, firings),
                              static_cast<std::uint16_t>(revolution % 65535 + 1)};
             }};
+}
+
+Scanner roof_scanner(std::uint64_t pulses, const Pose& pose, double time, std::uint16_t source) {
+    constexpr std::uint64_t beams = 64;
+    std::vector<Angle> elevations = fan(-24.6 * degree, -8.6 * degree, beams / 2);
+    for (const Angle& upper : fan(-8.5 * degree, 2.2 * degree, beams / 2)) elevations.push_back(upper);
+    const std::uint64_t firings = (pulses + beams - 1) / beams;
+    return {
+        .max_range = 80,
+        .range_noise = 0.015,
+        .pulses = firings * beams,
+        .pulse = [=, turn = Pose{pose.rotation}, azimuths = fan(0, 2 * pi, firings)](std::uint64_t index) {
+            const Vector3 direction = towards(azimuths[index / beams], elevations[index % beams]);
+            return Pulse{{pose.translation, turn.apply(direction)}, time, source};
+        }};
+}
+
+void check_range_noise(double factor) {
+    constexpr double most = 100;
+    if (!(factor >= 0 && factor <= most))
+        fail(ErrorCode::invalid_argument, "simulate: range_noise is {}, but must be from 0 to {}", factor,
+             most);
 }
 
 }  // namespace pointcl::survey

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 
+#include <pointcl/pose.hpp>
+
 #include "survey/simulate/shapes.hpp"
 
 namespace pointcl::survey {
@@ -34,5 +36,11 @@ Scanner airborne_scanner(std::uint64_t pulses);
 
 /// 64 spinning beams on a car, which takes its revolutions at even distances along 140 m of x.
 Scanner spinning_scanner(std::uint64_t pulses, std::uint64_t revolutions);
+
+/// One revolution, in an instant, of 64 beams that are spaced like those of Velodyne's HDL-64E.
+Scanner roof_scanner(std::uint64_t pulses, const Pose& pose, double time, std::uint16_t source);
+
+/// Refuses a factor on a scanner's noise that is out of range.
+void check_range_noise(double factor);
 
 }  // namespace pointcl::survey

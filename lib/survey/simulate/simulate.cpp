@@ -18,7 +18,6 @@ namespace pointcl::survey {
 namespace {
 
 constexpr std::uint64_t max_size = 10'000'000'000;
-constexpr double max_range_noise = 100;
 constexpr std::uint64_t min_pulses = 2048;
 constexpr std::uint64_t block_pulses = 1 << 17;
 constexpr std::size_t task_pulses = 2048;
@@ -33,10 +32,7 @@ SimulateOptions checked(const SimulateOptions& options) {
         fail(ErrorCode::invalid_argument, "simulate: {} points is more than the limit of {}", options.points,
              max_size);
     }
-    if (!(options.range_noise >= 0 && options.range_noise <= max_range_noise)) {
-        fail(ErrorCode::invalid_argument, "simulate: range_noise is {}, but must be from 0 to {}",
-             options.range_noise, max_range_noise);
-    }
+    check_range_noise(options.range_noise);
     return options;
 }
 

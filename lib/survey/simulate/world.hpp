@@ -21,13 +21,15 @@ enum class Label : std::uint8_t {
     car = 65,
     person = 66,
     pole = 67,
+    furniture = 68,  ///< Bins, fences and low walls.
 };
 
 struct Material {
     Label label = Label::ground;
     double reflectance = 0.3;
-    double echo_chance = 1;  ///< Below 1 for water and glass, which mirror most pulses away.
-    double foliage = 0;      ///< Leaves met per metre inside the solid; 0 for a hard surface.
+    double echo_chance = 1;      ///< Below 1 for water and glass, which mirror most pulses away.
+    double foliage = 0;          ///< Leaves met per metre inside the solid; 0 for a hard surface.
+    std::uint32_t instance = 0;  ///< Of a drive's car or person.
 };
 
 enum class Shape { box, gable, cylinder, ellipsoid };
