@@ -110,6 +110,31 @@ def test_a_field_can_be_a_feature():
     assert report("train", "in.csv", *SMALL, *options, "-o", "m.safetensors")["accuracy"] > 0.95
 
 
+def test_a_rare_class_far_from_the_rest_is_learnt():
+    # Crops around points that are picked evenly would reach the pole once in 2,000 times.
+    ground = np.mgrid[:200, :200, :1].reshape(3, -1).T + 0.5
+    pole = np.mgrid[900:901, :1, :20].reshape(3, -1).T + 0.5
+    write_table("in.csv", np.vstack([ground, pole]), label=np.repeat([0, 1], [len(ground), len(pole)]))
+    write_table("test.csv", np.vstack([ground[:2000], pole]), label=np.repeat([0, 1], [2000, len(pole)]))
+    options = ("--features", "one", "--voxel-size", 1, "--epochs", 20, "--learning-rate", 0.02)
+    found = report("train", "in.csv", "--test", "test.csv", *SMALL, *options, "-o", "m.safetensors")
+    assert found["classes"][1]["iou"] > 0.8
+
+
+def test_only_a_model_with_heights_is_shown_open_country():
+    xyz = np.round(village(2000)[0] - FAR, 3)
+    label = xyz[:, 2] > np.median(xyz[:, 2])
+
+    def loss(features, scale):
+        # Halving is exact, so only the rule about the voxels' size can tell the two scales apart.
+        write_table("in.csv", scale * xyz, label=label.astype(int))
+        found = report("train", "in.csv", "--features", features, "--voxel-size", scale / 4, *BRIEF)
+        return found["history"][0]["loss"]
+
+    assert loss("one", 1) == loss("one", 0.5)
+    assert loss("one,heights", 1) != loss("one,heights", 0.5)
+
+
 def test_refusals():
     xyz, truth = village(500)
     write_las("in.las", xyz, classification=truth)

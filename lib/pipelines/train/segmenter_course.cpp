@@ -15,6 +15,9 @@ namespace {
 
 constexpr const char* default_notation = "unet:16-24-32-48";
 
+/// If a class has less than this share of the points, that share of the crops is dealt evenly to the classes.
+constexpr double rare_share = 0.03, anchored_share = 0.75;
+
 template <class T>
 std::uint64_t digest_of(const std::vector<T>& values, std::uint64_t so_far) {
     return XXH3_64bits_withSeed(values.data(), values.size() * sizeof(T), so_far);
@@ -42,6 +45,7 @@ public:
         }
         constexpr std::size_t fewest_samples = 8;
         samples_ = std::max(fewest_samples, static_cast<std::size_t>(voxels) / Crop::voxels);
+        if (has_rare_class()) list_anchors();
     }
 
     [[nodiscard]] Plan plan() const override {
@@ -67,7 +71,7 @@ public:
             digest = digest_of(scan.records.points, digest_of(scan.records.attributes, digest));
             digest = digest_of(scan.classes, digest_of(scan.teaching, digest));
         }
-        plan.fingerprint = fmt::format("segmenter 1 {:016x} {} {} {}", digest, set_.voxel_size, set_.features,
+        plan.fingerprint = fmt::format("segmenter 2 {:016x} {} {} {}", digest, set_.voxel_size, set_.features,
                                        plan.design.input.codes);
         return plan;
     }
@@ -116,8 +120,40 @@ public:
     void add_to(TrainReport& report) const override { report.held_out = set_.held_out; }
 
 private:
+    /// A teaching point that stands for its class in its column.
+    struct Anchor {
+        std::uint32_t scan;
+        std::uint32_t point;
+    };
+
+    [[nodiscard]] bool has_rare_class() const {
+        const double few = rare_share * static_cast<double>(ends_.back());
+        return std::ranges::any_of(counts_, [&](double count) { return count > 0 && count < few; });
+    }
+
+    /// One to a column, so that a thinly scanned object is picked as often as one beside the scanner.
+    void list_anchors() {
+        anchors_.resize(counts_.size());
+        for (std::uint32_t number = 0; number < set_.scans.size(); ++number) {
+            const LabelledScan& scan = set_.scans[number];
+            std::vector<std::size_t> anchored_until(counts_.size());
+            auto column = scan.columns.begin();
+            for (const std::uint32_t point : scan.teaching) {
+                while (point >= column->end) ++column;
+                const std::int16_t own = scan.classes[point];
+                if (std::exchange(anchored_until[own], column->end) <= point)
+                    anchors_[own].push_back({number, point});
+            }
+        }
+        std::erase_if(anchors_, [](const std::vector<Anchor>& anchors) { return anchors.empty(); });
+    }
+
     /// Each sample has its own run of the teaching points, so that an epoch visits all parts of the data.
     [[nodiscard]] Crop crop(std::size_t sample, Random random) const {
+        if (!anchors_.empty() && random.chance(anchored_share)) {
+            const Anchor& anchor = random.pick(random.pick(anchors_));
+            return crop_around(set_, set_.scans[anchor.scan], anchor.point, random);
+        }
         const double share = (static_cast<double>(sample) + random.uniform()) / static_cast<double>(samples_);
         const std::size_t place =
             std::min(static_cast<std::size_t>(share * static_cast<double>(ends_.back())), ends_.back() - 1);
@@ -142,6 +178,7 @@ private:
     std::vector<double> counts_;     ///< Of each class's teaching points.
     std::vector<std::size_t> ends_;  ///< Of each scan's teaching points, among all.
     std::size_t samples_ = 0;
+    std::vector<std::vector<Anchor>> anchors_;  ///< By class; none unless one is rare.
 };
 
 }  // namespace

@@ -53,14 +53,15 @@ public:
           grid_(features_),
           random_(random),
           middle_(middle),
-          // Voxels of this size are no use indoors or on a single object.
-          is_country_(set.voxel_size >= 0.2),
+          // Voxels of this size are no use indoors or on a single object, and a street has no need of
+          // heights.
+          is_country_(set.voxel_size >= 0.2 && features_.has(Features::Kind::heights)),
           distortion_(random_, is_country_),
           kept_(share_to_keep(scan, random_)),
           noise_(random_.chance(0.5) ? random_.uniform(0, 0.2) : 0),
           stray_chance_(is_country_ && random_.chance(0.2) ? log_uniform(random_, 1e-4, 2e-3) : 0),
           drops_returns_(random_.chance(0.3)) {
-        const bool knows_both = ground_ >= 0 && building_ >= 0 && features_.has(Features::Kind::heights);
+        const bool knows_both = ground_ >= 0 && building_ >= 0;
         // A slab would have the colours and intensities of what it covers.
         const bool is_bare = features_.attributes() == (features_.has(Features::Kind::returns) ? 2 : 0);
         if (is_country_ && knows_both && is_bare && random_.chance(0.25))
