@@ -163,12 +163,16 @@ private:
     }
 
     /// A rare class weighs more, by the root of how much rarer it is than the commonest, and at most tenfold.
+    /// With anchors, which favour it already, the root is taken again, or it would be found where it is not.
     [[nodiscard]] std::vector<float> class_weights() const {
         const double most = std::ranges::max(counts_);
         std::vector<float> weights;
         weights.reserve(counts_.size());
         for (const double count : counts_)
             weights.push_back(static_cast<float>(std::sqrt(most / std::max(count, most / 100))));
+        if (!anchors_.empty()) {
+            for (float& weight : weights) weight = std::sqrt(weight);
+        }
         return weights;
     }
 
