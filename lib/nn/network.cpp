@@ -19,19 +19,24 @@ struct Network::Impl {
     std::variant<nn::Forward, nn::SparseNetwork> layers;
 };
 
-namespace {
-
-const nn::SparseNetwork& sparse_of(const Network& network, const InferOptions& options,
-                                   std::string_view operation) {
+const nn::SparseNetwork& nn::sparse_of(const Network& network, std::string_view operation) {
     const auto& parts = *detail::Access::impl(network);
-    const auto* sparse = std::get_if<nn::SparseNetwork>(&parts.layers);
+    const auto* sparse = std::get_if<SparseNetwork>(&parts.layers);
     if (!sparse) {
         fail(ErrorCode::invalid_argument, "{}: sites are for a sparse network, and this is a {}", operation,
              parts.info.architecture);
     }
+    return *sparse;
+}
+
+namespace {
+
+const nn::SparseNetwork& sparse_of(const Network& network, const InferOptions& options,
+                                   std::string_view operation) {
+    const nn::SparseNetwork& sparse = nn::sparse_of(network, operation);
     if (!options.categories.empty())
         fail(ErrorCode::invalid_argument, "{}: this model takes no category", operation);
-    return *sparse;
+    return sparse;
 }
 
 void require_input_shape(const ModelInfo& info, const Array& input) {

@@ -68,6 +68,8 @@ public:
 
     /// A new buffer that `fill` writes through a host pointer; a CPU device makes no copy.
     Buffer upload(std::size_t bytes, const std::function<void(std::byte*)>& fill);
+    /// The same for the first `bytes` of a buffer that exists. It waits for the device.
+    void overwrite(const Buffer& buffer, std::size_t bytes, const std::function<void(std::byte*)>& fill);
     /// Lets `use` read the first `bytes` of a buffer through a host pointer.
     void inspect(const Buffer& buffer, std::size_t bytes, const std::function<void(const std::byte*)>& use);
     void read(const Buffer& buffer, std::size_t offset, std::size_t bytes, void* destination);

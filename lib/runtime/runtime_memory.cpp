@@ -118,8 +118,13 @@ Buffer Runtime::scratch(std::size_t bytes) {
 
 Buffer Runtime::upload(std::size_t bytes, const std::function<void(std::byte*)>& fill) {
     Buffer buffer = allocate(bytes);
-    with_mapping(state_->queue, buffer, 0, bytes, CL_MAP_WRITE_INVALIDATE_REGION, fill);
+    overwrite(buffer, bytes, fill);
     return buffer;
+}
+
+void Runtime::overwrite(const Buffer& buffer, std::size_t bytes,
+                        const std::function<void(std::byte*)>& fill) {
+    with_mapping(state_->queue, buffer, 0, bytes, CL_MAP_WRITE_INVALIDATE_REGION, fill);
 }
 
 void Runtime::inspect(const Buffer& buffer, std::size_t bytes,

@@ -54,16 +54,18 @@ INLINE void multiply_tile(const Product* product, uint first_row, uint height, u
 }
 
 __kernel void convolve_fused(uint begin, uint end, __global const uint* starts, __global const uint2* pairs,
-                             uint taps, uint blocks, uint block_rows, MATRIX(in), uint inputs,
-                             __global const float* panels, uint rows, uint columns, uint bands, FINISH,
-                             MATRIX(out)) {
+                             uint first_start, uint taps, uint blocks, uint block_rows, uint first_row, MATRIX(in),
+                             uint inputs, __global const float* panels, uint rows, uint columns, uint bands,
+                             FINISH, MATRIX(out)) {
     TAKE_TEAM;
+    starts += first_start;
     const uint block = team / bands;
     const Band band = band_of(team % bands, bands, columns);
-    const uint end_row = min(rows, (block + 1) * block_rows);
+    const uint begin_row = first_row + block * block_rows;
+    const uint end_row = min(rows, begin_row + block_rows);
     const uint end_column = band.first + band.strips * STRIP;
 
-    for (uint row = block * block_rows + MEMBER; row < end_row; row += TEAM) {
+    for (uint row = begin_row + MEMBER; row < end_row; row += TEAM) {
         for (uint column = band.first; column < end_column; column += STRIP) STRIP_AT(out, row, column) = 0;
     }
     meet();
@@ -83,7 +85,7 @@ __kernel void convolve_fused(uint begin, uint end, __global const uint* starts, 
     }
     for (uint column = band.first; column < end_column; column += STRIP) {
         const float16 bias_strip = LOAD_BIAS(column, columns);
-        for (uint row = block * block_rows + MEMBER; row < end_row; row += TEAM) {
+        for (uint row = begin_row + MEMBER; row < end_row; row += TEAM) {
             STRIP_AT(out, row, column) = FINISHED(STRIP_AT(out, row, column), bias_strip, row, column);
         }
     }

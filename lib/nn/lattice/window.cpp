@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/floor_divide.hpp"
 #include "nn/sparse/rules.hpp"
 
 namespace pointcl::nn {
@@ -12,10 +13,6 @@ namespace {
 constexpr int max_span = 1024;  ///< Also of a stride and of padding.
 constexpr std::size_t max_taps = 4096;
 constexpr int max_fractional_size = 32768;  ///< The product of two such sizes fits int32.
-
-std::int32_t floor_divide(std::int32_t value, std::int32_t divisor) {
-    return value / divisor - (value % divisor < 0);
-}
 
 std::size_t taps_of(const PerAxis& size, Lattice lattice) {
     std::size_t taps = 1;

@@ -15,6 +15,7 @@ public:
 
     [[nodiscard]] Array infer(const Sites& sites, const Array& features, std::uint64_t seed) const;
     [[nodiscard]] const SparseSetup& setup() const { return setup_; }
+    [[nodiscard]] const StepWeights& weights(const Step& step) const { return weights_[step.result]; }
 
 private:
     void run(const Sites& sites, const Matrix& features, std::uint64_t seed, const Matrix& output) const;
@@ -24,6 +25,9 @@ private:
     SparseSetup setup_;
     std::vector<StepWeights> weights_;  ///< By the step's result.
 };
+
+/// Throws unless the network is sparse.
+const SparseNetwork& sparse_of(const Network& network, std::string_view operation);
 
 std::vector<LayerSummary> summarize(const SparseSetup& setup, const Sites& sites, std::uint64_t seed);
 

@@ -30,6 +30,17 @@ void SparseSetup::require_input(const Sites& sites, const Array& features) const
     }
 }
 
+void join_parts(Runtime& runtime, const Plan& plan, const Step& step,
+                const std::function<Matrix(std::size_t)>& value) {
+    std::size_t column = 0;
+    for (const std::size_t part : step.inputs) {
+        const std::optional<Home>& home = plan.home(part);
+        if (!home || home->join != step.result || home->column != column)
+            copy(runtime, value(part), value(step.result).column_range(column, plan.channels(part)));
+        column += plan.channels(part);
+    }
+}
+
 SparsePass::SparsePass(const SparseSetup& setup, const Sites& sites, const Matrix& features,
                        std::uint64_t seed)
     : setup_(setup),
@@ -68,7 +79,7 @@ void SparsePass::run(const Step& step, const StepWeights& weights, Buffer* winne
     } else if (kind == Kind::max_pool) {
         max_pool(runtime_, convolution(step).rules, plan_.graph().has_ground, in, out, winners);
     } else if (kind == Kind::join) {
-        join(step);
+        join_parts(runtime_, plan_, step, [&](std::size_t index) { return value(index); });
     } else if (kind == Kind::output) {
         pick_rows(runtime_, in, rows_of_clouds(step), out);
     } else {
@@ -83,16 +94,6 @@ void SparsePass::convolve(const Step& step, const ConvolutionWeights& weights, c
         project(runtime_, setup_.linear_backend, in, weights, out, finish);
     } else {
         nn::convolve(runtime_, convolution(step), in, weights, out, finish);
-    }
-}
-
-void SparsePass::join(const Step& step) {
-    std::size_t column = 0;
-    for (const std::size_t part : step.inputs) {
-        const std::optional<Home>& home = plan_.home(part);
-        if (!home || home->join != step.result || home->column != column)
-            copy(runtime_, value(part), value(step.result).column_range(column, plan_.channels(part)));
-        column += plan_.channels(part);
     }
 }
 

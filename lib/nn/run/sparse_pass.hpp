@@ -39,6 +39,10 @@ struct StepWeights {
     Matrix normal;  ///< Of a step that does not convolve: see normalise_rows.
 };
 
+/// Copies the parts of a join that are not made in their place.
+void join_parts(Runtime& runtime, const Plan& plan, const Step& step,
+                const std::function<Matrix(std::size_t)>& value);
+
 /// One batch on its way through a sparse network: its rule books and its values. It lives inside a stage.
 class SparsePass {
 public:
@@ -67,7 +71,6 @@ public:
 
 private:
     [[nodiscard]] bool is_for_clouds(std::size_t index) const;
-    void join(const Step& step);
 
     const SparseSetup& setup_;
     const Plan& plan_;

@@ -56,11 +56,11 @@ void multiply_fused(Runtime& runtime, const PairLists& lists, const Matrix& in,
                          out.columns);
     const Factor factor = weights.layouts().factor(runtime, GemmBackend::tiled);
     const std::size_t bands = divide_up(out.columns, band_columns);
-    const std::size_t blocks = divide_up(out.rows, lists.block_rows);
+    const std::size_t blocks = divide_up(out.rows - lists.first_row, lists.block_rows);
     kernel.launch(blocks * bands, lists.count / lists.blocks * blocks * in.columns * out.columns,
-                  arguments(lists.starts, lists.pairs, lists.taps, lists.blocks, lists.block_rows, in,
-                            in.columns, factor.values.buffer, out.rows, out.columns, bands, finish.bias,
-                            finish.residual, finish.negative_slope, out));
+                  arguments(lists.starts, lists.pairs, lists.first_start, lists.taps, lists.blocks,
+                            lists.block_rows, lists.first_row, in, in.columns, factor.values.buffer, out.rows,
+                            out.columns, bands, finish.bias, finish.residual, finish.negative_slope, out));
 }
 
 void multiply_pairs(Runtime& runtime, const PairLists& lists, const Matrix& in, const Matrix& out_gradient,

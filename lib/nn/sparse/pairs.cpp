@@ -8,18 +8,16 @@ namespace pointcl::nn {
 namespace {
 
 constexpr std::string_view kernel_file = "nn/sparse/pairs.cl";
-constexpr std::size_t look_ahead = 128;  // the products read this far past a list
 
 PairLists empty_lists(Runtime& runtime, std::size_t rows, std::size_t taps, std::size_t count) {
-    // Large blocks fill a CPU's tiles and reuse each tap's weights. Small ones give a GPU more work-groups.
-    const std::size_t block_rows = runtime.tuning().lanes > 1 ? 256 : 128;
+    const std::size_t block_rows = rows_of_a_block(runtime);
     const std::size_t blocks = divide_up(rows, block_rows);
     return {taps,
             block_rows,
             blocks,
             count,
             runtime.scratch((taps * blocks + 1) * sizeof(std::uint32_t)),
-            runtime.scratch((count + look_ahead) * 2 * sizeof(std::uint32_t))};
+            runtime.scratch((count + pairs_read_ahead) * 2 * sizeof(std::uint32_t))};
 }
 
 PairLists list_pairs(Runtime& runtime, const RuleTable& table, std::size_t count) {

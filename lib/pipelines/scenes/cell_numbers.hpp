@@ -9,6 +9,8 @@
 
 #include <pointcl/point_view.hpp>
 
+#include "core/floor_divide.hpp"
+
 namespace pointcl::survey {
 
 using GridCell = std::array<std::int64_t, 3>;
@@ -21,10 +23,6 @@ inline GridCell cell_at(const Vector3& position) {
         cell[axis] = whole - (position[axis] < static_cast<double>(whole));
     }
     return cell;
-}
-
-inline std::int64_t floor_divide(std::int64_t number, std::int64_t divisor) {
-    return number / divisor - (number % divisor < 0);
 }
 
 /// The square of `side` cells that holds a cell, seen from above.
