@@ -1,4 +1,5 @@
-pointcl_library(pointcl_io io formats.cpp output_file.cpp reader.cpp regular_file.cpp small_text.cpp writer.cpp)
+pointcl_library(pointcl_io io formats.cpp frame_reader.cpp output_file.cpp reader.cpp regular_file.cpp small_text.cpp
+  writer.cpp)
 target_link_libraries(pointcl_io PUBLIC pointcl::core)
 
 add_subdirectory(crs)
