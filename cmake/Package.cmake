@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(libraries pointcl_core pointcl pointcl_io pointcl_survey)
+set(libraries pointcl_core pointcl pointcl_io pointcl_survey pointcl_offload)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pointcl)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${libraries} PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/pointcl")

@@ -23,3 +23,11 @@ function(pointcl_library target exported_name)
     PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
 endfunction()
+
+# pointcl_embed_model(<source> <name>) builds models/<name>.safetensors into a source that includes
+# core/embedded_model.hpp.
+function(pointcl_embed_model source name)
+  set(model ${PROJECT_SOURCE_DIR}/models/${name}.safetensors)
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_DEFINITIONS POINTCL_MODEL_FILE="${model}" OBJECT_DEPENDS ${model})
+endfunction()

@@ -1,6 +1,6 @@
 # What a wheel holds beside its Python files. It can hold no links, so each library has one name.
 
-set(libraries pointcl_core pointcl pointcl_io pointcl_survey)
+set(libraries pointcl_core pointcl pointcl_io pointcl_survey pointcl_offload)
 set_property(TARGET ${libraries} PROPERTY VERSION)
 set_target_properties(${libraries} PROPERTIES INSTALL_RPATH "$ORIGIN")
 set_target_properties(pointcl_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")

@@ -23,3 +23,4 @@ target_link_libraries(pointcl PUBLIC pointcl::core PRIVATE Eigen3::Eigen OpenCL:
 
 add_subdirectory(io)
 add_subdirectory(survey)
+add_subdirectory(offload)

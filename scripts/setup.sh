@@ -70,7 +70,7 @@ install_build_dependencies() {
         libcli11-dev libfmt-dev nlohmann-json3-dev doctest-dev libxxhash-dev liblzf-dev libproj-dev \
         libpugixml-dev libisal-dev libpng-dev libstb-dev libutfcpp-dev fonts-dejavu-core \
         libssl-dev libgeotiff-dev libcpp-httplib-dev libeigen3-dev libassimp-dev libqhull-dev libclblast-dev \
-        libcereal-dev
+        libcereal-dev libzmq3-dev cppzmq-dev libzstd-dev
     if debian_has liblaszip-dev; then
         install_debian liblaszip-dev
     else

@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "infer_arguments.hpp"
 #include "knn_arguments.hpp"
+#include "offload_arguments.hpp"
 #include "options.hpp"
 #include "sdf_arguments.hpp"
 #include "train_arguments.hpp"
@@ -236,6 +237,7 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_train(app, arguments);
     add_thin(app, arguments);
     add_watch(app, arguments);
+    add_offloading(app, arguments);
 
     CLI::App& info = add_command(app, arguments, info_command, "info", "Describe a point file");
     add_path(info, "FILE", arguments.job.inputs, "A point file")->required();

@@ -9,6 +9,7 @@
 
 #include <pointcl/coverage.hpp>
 #include <pointcl/infer_job.hpp>
+#include <pointcl/offload.hpp>
 #include <pointcl/sdf_job.hpp>
 #include <pointcl/simulate.hpp>
 #include <pointcl/survey.hpp>
@@ -28,6 +29,14 @@ struct InferArguments {
     std::size_t top = 5;
     std::optional<std::string> approximations;
     pointcl::survey::InferJobOptions options;
+};
+
+struct OffloadArguments {
+    Path model;  ///< The server's, or that of a stream's truth.
+    pointcl::offload::ServerOptions server;
+    pointcl::offload::ClientOptions client;
+    std::optional<double> rate;
+    double wait = 10;
 };
 
 /// All that a command line can say. Each command reads the members that it offers.
@@ -63,6 +72,7 @@ struct Arguments {
     pointcl::survey::SdfJobOptions sdf;
     InferArguments infer;
     pointcl::survey::TrainOptions train;
+    OffloadArguments offload;
 };
 
 /// Fills `arguments`, or prints help or a usage error and returns the exit status.

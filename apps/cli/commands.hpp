@@ -21,5 +21,8 @@ void train_command(Run& run);
 void thin_command(Run& run);
 void coverage_command(Run& run);
 void watch_command(Run& run);
+void serve_command(Run& run);
+void stream_command(Run& run);
+void keys_command(Run& run);
 
 }  // namespace cli

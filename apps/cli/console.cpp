@@ -77,6 +77,15 @@ int stop_signal() {
     return received_signal;
 }
 
+void take_time_to_stop() {
+    alarm(0);
+}
+
+void say_now(std::FILE* stream, const std::string& line) {
+    std::fputs((printable(line) + "\n").c_str(), stream);
+    std::fflush(stream);
+}
+
 std::string printable(std::string_view text) {
     std::string shown(text);
     std::ranges::replace_if(

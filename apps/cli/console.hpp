@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdio>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -33,6 +34,12 @@ private:
 
 /// The signal that asked us to stop, or 0.
 int stop_signal();
+
+/// A command has one second after such a signal, unless it calls this as it finishes its outputs.
+void take_time_to_stop();
+
+/// A line of a command that runs until it is stopped.
+void say_now(std::FILE* stream, const std::string& line);
 
 /// Text from a file or its name, without the control characters that a terminal would obey.
 std::string printable(std::string_view text);

@@ -29,6 +29,9 @@ public:
         summary_ += fmt::format("{:<12}{}\n", label, fmt::format(format, std::forward<Values>(values)...));
     }
 
+    /// The summary then goes to standard error.
+    void keep_stdout_for_data() { data_on_stdout_ = true; }
+
     /// Prints a line of progress at once.
     void note(std::string_view line) { console_.note(line); }
 

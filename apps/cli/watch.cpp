@@ -44,11 +44,6 @@ Json to_json(const WatchedScan& scan) {
     return json;
 }
 
-void say_now(std::FILE* stream, const std::string& line) {
-    std::fputs((printable(line) + "\n").c_str(), stream);
-    std::fflush(stream);
-}
-
 }  // namespace
 
 void watch_command(Run& run) {

@@ -21,9 +21,7 @@ add_custom_command(OUTPUT viewer_files.cpp
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-set(airborne_model ${PROJECT_SOURCE_DIR}/models/airborne.safetensors)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/lib/pipelines/scenes/airborne.cpp PROPERTIES
-  COMPILE_DEFINITIONS POINTCL_AIRBORNE_MODEL="${airborne_model}" OBJECT_DEPENDS ${airborne_model})
+pointcl_embed_model(${PROJECT_SOURCE_DIR}/lib/pipelines/scenes/airborne.cpp airborne)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../pipelines/*.cpp)
 pointcl_library(pointcl_survey survey ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_font.cpp viewer_files.cpp)

@@ -14,10 +14,11 @@ MAY_USE = {
     "io": {"core"},
     "survey": {"core", "runtime", "primitives", "spatial", "sdf", "umbrella", "io"},
     "pipelines": {"core", "runtime", "primitives", "spatial", "sdf", "nn", "umbrella", "io", "survey"},
+    "offload": {"core", "runtime", "spatial", "nn", "io"},
     "umbrella": {"core", "runtime", "primitives", "spatial", "sdf", "nn"},
 }
 PUBLIC_HEADERS = {
-    "core": "cloud data_type error export mesh point_view pose progress",
+    "core": "cloud data_type detection error export mesh point_view pose progress",
     "runtime": "array context device interop",
     "primitives": "gemm sort",
     "spatial": "align batch density distance index knn morton morton_order normals outliers points radius"
@@ -25,9 +26,10 @@ PUBLIC_HEADERS = {
     "sdf": "sdf surface",
     "nn": "convolution features model network sites training voxels",
     "umbrella": "pointcl",
-    "io": "io mesh_file pose_file",
+    "io": "frame_reader io mesh_file pose_file",
     "survey": "coverage picture sdf_job simulate survey watch",
     "pipelines": "infer_job train_job",
+    "offload": "offload",
 }
 LAYER_OF = {f"{name}.hpp": layer for layer, names in PUBLIC_HEADERS.items() for name in names.split()}
 PUBLIC = ROOT / "lib" / "include" / "pointcl"

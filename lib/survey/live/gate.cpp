@@ -14,26 +14,14 @@
 #include <fmt/format.h>
 
 #include "core/fail.hpp"
+#include "core/ip_address.hpp"
 #include "io/lower_case.hpp"
 
 namespace pointcl::survey::live {
 namespace {
 
-enum class Address { none, loopback, other };
-
-Address kind_of(const std::string& host) {
-    in_addr four{};
-    in6_addr six{};
-    if (::inet_pton(AF_INET, host.c_str(), &four) == 1)
-        return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ? Address::loopback : Address::other;
-    if (::inet_pton(AF_INET6, host.c_str(), &six) == 1)
-        return IN6_IS_ADDR_LOOPBACK(&six) ? Address::loopback : Address::other;
-    return host == "localhost" ? Address::loopback : Address::none;
-}
-
 std::string bare(std::string_view host) {
-    if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-    return io::lower_case(std::string(host));
+    return io::lower_case(without_brackets(host));
 }
 
 std::string machine_name() {
@@ -83,7 +71,7 @@ Gate::Gate(std::string_view host, std::string token) : host_(bare(host)), token_
 }
 
 bool Gate::is_loopback() const {
-    return kind_of(host_) == Address::loopback;
+    return kind_of_address(host_) == AddressKind::loopback;
 }
 
 bool Gate::allows_host(std::string_view header) const {
@@ -91,9 +79,9 @@ bool Gate::allows_host(std::string_view header) const {
     const std::size_t last = header.find_last_not_of("0123456789");
     const std::string name =
         bare(last != header.npos && header[last] == ':' ? header.substr(0, last) : header);
-    if (kind_of(name) == Address::loopback) return true;
-    return !is_loopback() && (kind_of(name) == Address::other || name == host_ || name == machine_name() ||
-                              name == machine_name() + ".local");
+    if (kind_of_address(name) == AddressKind::loopback) return true;
+    return !is_loopback() && (kind_of_address(name) == AddressKind::other || name == host_ ||
+                              name == machine_name() || name == machine_name() + ".local");
 }
 
 bool Gate::allows_token(std::string_view given) const {

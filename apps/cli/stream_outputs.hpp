@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "run.hpp"
+
+namespace cli {
+
+/// One frame of `stream`, and what became of it.
+struct StreamedFrame {
+    const Path& file;
+    pointcl::PointView points;  ///< In metres.
+    double seconds = 0;         ///< From the first frame.
+    pointcl::offload::FrameResult result;
+    const std::vector<pointcl::Detection>* truth = nullptr;
+    std::optional<double> mean_iou;
+};
+
+/// The files that `stream` writes as it goes.
+class StreamOutputs {
+public:
+    /// Refuses what it cannot write.
+    explicit StreamOutputs(Run& run);
+
+    void add(const StreamedFrame& frame);
+    void commit();
+
+private:
+    Run& run_;
+    bool prints_lines_ = false;
+    std::vector<pointcl::io::OutputFile> line_files_;
+};
+
+}  // namespace cli
