@@ -11,11 +11,15 @@ Each command first installs what is missing (Debian packages; the rest goes into
   build   build into build/bin/
   demo    build, simulate a scan of a million points, and draw its density in demo/density.png and .html;
           then classify a simulated airborne tile into demo/classified.laz and .html
+  demo offload
+          build, and stream a simulated drive to a server over an emulated link, into demo/offload-*.html
   test    build, and run the tests; with --all first, also those that need PyTorch, Dask, a browser or pip
   wheel   build the Python package into dist/
   bench   build, install PyTorch, spconv and fpsample, and run pointcl-bench with the arguments that follow
   bench-python kdtree|retraining|cluster
           the same for the Python package
+  bench-offload table|soak
+          the same for edge offloading
 END
 }
 
@@ -36,6 +40,11 @@ build)
 demo)
     install_build_dependencies
     targets=(--target pointcl_cli)
+    if [[ ${2:-} == offload ]]; then
+        install_debian python3
+        build "${@:3}" >&2
+        exec python3 build/bin/offload.py demo demo
+    fi
     build "${@:2}"
     mkdir -p demo
     build/bin/pointcl simulate --scene terrestrial --points 1000000 -o demo/scan.laz
@@ -82,6 +91,15 @@ bench-python)
     export PYTHONPATH=$PWD/build/python
     cd "$caller"
     "$heavy_python" "$script" "${@:3}"
+    ;;
+bench-offload)
+    install_build_dependencies
+    install_debian python3
+    targets=(--target pointcl_cli)
+    build >&2
+    script=$PWD/build/bin/offload.py
+    cd "$caller"
+    python3 "$script" "${@:2}"
     ;;
 -h | --help) usage ;;
 *)

@@ -23,6 +23,7 @@ add_subdirectory(nn)
 add_subdirectory(io)
 add_subdirectory(fuzz)
 add_subdirectory(survey)
+add_subdirectory(offload)
 
 # pointcl_pytest(<folder> <python>) runs a folder of tests that use the program or the Python package.
 function(pointcl_pytest name python)

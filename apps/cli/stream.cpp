@@ -1,3 +1,4 @@
+#include <future>
 #include <thread>
 
 #include <pointcl/frame_reader.hpp>
@@ -21,15 +22,18 @@ constexpr double glance = 0.05;  ///< Seconds between looks at Ctrl-C.
 class Frames {
 public:
     explicit Frames(Run& run)
-        : run_(run), reader_(run.arguments.job.inputs, offload::max_frame_points, reading(run)) {}
+        : run_(run),
+          reader_(std::make_shared<pointcl::io::FrameReader>(run.arguments.job.inputs,
+                                                             offload::max_frame_points, reading(run))),
+          are_piped_(std::ranges::count(reader_->files(), "-") > 0) {}
 
-    [[nodiscard]] bool are_piped() const { return std::ranges::count(reader_.files(), "-") > 0; }
+    [[nodiscard]] bool are_piped() const { return are_piped_; }
 
     /// False at the end, and after Ctrl-C. A damaged file is an error that waits for the end of the run.
     bool next(bool reports_errors = true) {
         while (stop_signal() == 0) {
             try {
-                frame_ = reader_.read();
+                frame_ = are_piped_ ? read_unless_stopped() : reader_->read();
                 break;
             } catch (const pointcl::Error& error) {
                 if (error.code() == pointcl::ErrorCode::invalid_argument) throw;
@@ -58,8 +62,19 @@ private:
         return options;
     }
 
+    /// A silent pipe never lets go of the thread that reads it.
+    std::optional<pointcl::io::Frame> read_unless_stopped() {
+        std::packaged_task task([reader = reader_] { return reader->read(); });
+        auto frame = task.get_future();
+        std::thread(std::move(task)).detach();
+        while (frame.wait_for(std::chrono::duration<double>(glance)) == std::future_status::timeout)
+            if (stop_signal() != 0) return {};
+        return frame.get();
+    }
+
     Run& run_;
-    pointcl::io::FrameReader reader_;
+    std::shared_ptr<pointcl::io::FrameReader> reader_;
+    bool are_piped_;
     std::optional<pointcl::io::Frame> frame_;
     std::optional<pointcl::io::Units> units_;
 };

@@ -1,7 +1,10 @@
-# An ordinary build compiles the target too, so that it keeps up with the library.
+# An ordinary build compiles the targets too, so that they keep up with the library.
 add_library(pointcl_fuzz_target OBJECT target.cpp)
 target_include_directories(pointcl_fuzz_target PRIVATE ..)
 target_link_libraries(pointcl_fuzz_target PUBLIC pointcl::io)
+add_library(pointcl_fuzz_messages OBJECT messages.cpp)
+target_include_directories(pointcl_fuzz_messages PUBLIC .. ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(pointcl_fuzz_messages PUBLIC pointcl::core fmt::fmt zstd)
 
 if(POINTCL_FUZZ)
   foreach(format las laz ply pcd csv npy bin e57 pts ptx obj off stl)
@@ -9,4 +12,10 @@ if(POINTCL_FUZZ)
     target_link_libraries(pointcl-fuzz-${format} PRIVATE pointcl_fuzz_target)
     target_link_options(pointcl-fuzz-${format} PRIVATE -fsanitize=fuzzer)
   endforeach()
+
+  set(decoding codec/decoder.cpp codec/protocol.cpp codec/region_mask.cpp detect/slab.cpp frame.cpp)
+  list(TRANSFORM decoding PREPEND ${PROJECT_SOURCE_DIR}/lib/offload/)
+  add_executable(pointcl-fuzz-messages ${decoding})
+  target_link_libraries(pointcl-fuzz-messages PRIVATE pointcl_fuzz_messages)
+  target_link_options(pointcl-fuzz-messages PRIVATE -fsanitize=fuzzer)
 endif()

@@ -5,11 +5,6 @@
 
 #include "offload/track/block_motion.hpp"
 
-#define TUNE(name, value)                                                    \
-    ([] {                                                                    \
-        static const double v = getenv(#name) ? atof(getenv(#name)) : value; \
-        return v;                                                            \
-    }())
 namespace pointcl::offload {
 namespace {
 
@@ -19,6 +14,14 @@ constexpr double least_fast_length = 1.2;
 constexpr double fast_speed = 2;
 constexpr double slow_speed = 0.3;
 constexpr std::size_t most_marks = 200;
+
+/// The rest are fits, from 0 to 1. Under this one, the object is taken to be hidden.
+constexpr double least_fit = 0.3;
+constexpr double farthest_penalty = 0.25;
+/// By how much a move must fit better than standing still.
+constexpr double lead_to_start = 0.1;
+constexpr double lead_to_go_on = 0.02;
+constexpr double marks_of_surprise = 4;
 
 struct Match {
     Flat shift;
@@ -77,20 +80,22 @@ Flat FollowedBox::own_shift(const Sketch& from, const Canvas& canvas, const Rigi
         return sum;
     };
     const auto settle = [&](Flat shift) {
-        for (int round = 0; round < TUNE(ROUNDS, 3); ++round) shift += blocks_at(shift).vector();
+        for (int round = 0; round < 3; ++round) shift += blocks_at(shift).vector();
         return Match{shift, blocks_at(shift).fit / count};
     };
 
-    const double speed = then_.size[0] < least_fast_length ? slow_speed : fast_speed;
-    const double reach = speed * frames;
-    const Flat found =
-        expected +
-        Prediction(from, scene + expected, canvas).search(marks_, reach, TUNE(PEN, 0.1) / reach).shift;
-    const Match moved = settle(found);
+    const double reach = (then_.size[0] < least_fast_length ? slow_speed : fast_speed) * frames;
+    const Prediction::Found found =
+        Prediction(from, scene + expected, canvas).search(marks_, reach, farthest_penalty / reach);
+    const Match moved = settle(expected + found.shift);
     const double fit_at_rest = blocks_at(0).fit / count;
-    if (std::max(moved.fit, fit_at_rest) < TUNE(LOST, 0.3)) return expected;
-    const bool was_moving = std::abs(expected) > TUNE(WAS, 0.05) * frames;
-    return moved.fit > fit_at_rest + (was_moving ? TUNE(M1, 0.02) : TUNE(M2, 0.08)) ? moved.shift : 0;
+
+    // A few marks fit many places by chance, so they need a larger lead to leave the expected one.
+    const double surprise = std::abs(moved.shift - expected) / (fast_speed * frames);
+    const double lead =
+        (expected == Flat() ? lead_to_start : lead_to_go_on) + marks_of_surprise * surprise / count;
+    if (moved.fit > std::max(fit_at_rest + lead, least_fit)) return moved.shift;
+    return fit_at_rest < least_fit ? expected : 0;
 }
 
 }  // namespace pointcl::offload
