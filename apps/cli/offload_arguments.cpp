@@ -86,6 +86,10 @@ void add_stream(CLI::App& app, Arguments& arguments) {
               "A .jsonl file with a line for each frame, or an .html replay; may be repeated. By default the "
               "lines go "
               "to standard output");
+    command
+        .add_option("--max-points", arguments.job.page.max_points, "Of all the frames in a replay together")
+        ->check(positive())
+        ->capture_default_str();
     command.add_option("--server", options.server, "HOST or HOST:PORT")->capture_default_str();
     command.add_option("--key", options.key, "The client's .key file, from pointcl keys")->type_name("FILE");
     command.add_option("--server-key", options.server_key, "The server's .pub file")->type_name("FILE");

@@ -41,6 +41,19 @@ Json to_json(const StreamedFrame& frame) {
     return line;
 }
 
+pointcl::survey::ReplayFrame to_replay(const StreamedFrame& frame, std::optional<double> latency) {
+    pointcl::survey::ReplayFrame shown{.file = frame.file == "-" ? "" : frame.file.filename().string(),
+                                       .seconds = frame.seconds,
+                                       .boxes = frame.result.boxes,
+                                       .source_frame = frame.result.source_frame,
+                                       .stale = frame.result.stale,
+                                       .bytes = frame.result.bytes,
+                                       .latency = latency,
+                                       .mean_iou = frame.mean_iou};
+    if (frame.truth) shown.truth = *frame.truth;
+    return shown;
+}
+
 }  // namespace
 
 StreamOutputs::StreamOutputs(Run& run) : run_(run) {
@@ -51,6 +64,8 @@ StreamOutputs::StreamOutputs(Run& run) : run_(run) {
         const std::string extension = CLI::detail::to_lower(path.extension().string());
         if (extension == ".jsonl" || extension == ".ndjson") {
             line_files_.emplace_back(path);
+        } else if (extension == ".html") {
+            replays_.emplace_back(path, pointcl::survey::ReplayOptions{run.arguments.job.page.max_points});
         } else if (path != "-") {
             usage_error(fmt::format("{}: stream writes .jsonl and .html", path.string()));
         }
@@ -62,10 +77,13 @@ void StreamOutputs::add(const StreamedFrame& frame) {
     for (pointcl::io::OutputFile& file : line_files_) file.append(std::as_bytes(std::span(line)));
     if (prints_lines_ && (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0))
         throw pointcl::Error(pointcl::ErrorCode::io, "cannot write to standard output");
+    if (frame.result.answer) latency_ = frame.result.answer->latency;
+    for (pointcl::survey::Replay& replay : replays_) replay.add(frame.points, to_replay(frame, latency_));
 }
 
 void StreamOutputs::commit() {
     for (pointcl::io::OutputFile& file : line_files_) file.commit();
+    for (pointcl::survey::Replay& replay : replays_) replay.commit();
     run_.json["outputs"] = Json::array();
     for (const Path& path : run_.arguments.job.outputs) {
         run_.json["outputs"].push_back(path.string());

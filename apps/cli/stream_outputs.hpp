@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <pointcl/replay.hpp>
+
 #include "run.hpp"
 
 namespace cli {
@@ -30,6 +32,8 @@ private:
     Run& run_;
     bool prints_lines_ = false;
     std::vector<pointcl::io::OutputFile> line_files_;
+    std::vector<pointcl::survey::Replay> replays_;
+    std::optional<double> latency_;  ///< Of the newest answer.
 };
 
 }  // namespace cli

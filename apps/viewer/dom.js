@@ -23,6 +23,13 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/** @param {string} colour As in CSS. */
+export function swatchOf(colour) {
+  const swatch = make("span", { className: "swatch" });
+  swatch.style.background = colour;
+  return swatch;
+}
+
 /**
  * Hides the element if the text is empty.
  * @param {string} id

@@ -1,5 +1,5 @@
 import { HIDDEN, SHOWN, cssColour, labelColours, labelName, paintRow } from "./colours.js";
-import { byId, make, say } from "./dom.js";
+import { byId, make, say, swatchOf } from "./dom.js";
 import { counted, formatCount } from "./numbers.js";
 
 const LISTED_LABELS = 100;
@@ -44,8 +44,7 @@ export class LabelLegend {
         else this.hidden.add(value);
         this.apply(field);
       };
-      const swatch = make("span", { className: "swatch" });
-      swatch.style.background = cssColour(colour);
+      const swatch = swatchOf(cssColour(colour));
       return make("label", { className: "row" }, box, swatch, make("span", { className: "grow" },
         labelName(field, value)), make("span", { className: "quiet" }, formatCount(count)));
     }));

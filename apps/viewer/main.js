@@ -8,6 +8,7 @@ import { Pilot } from "./pilot.js";
 import { PointCard } from "./point_card.js";
 import { RegionEditor } from "./region_editor.js";
 import { RegionList } from "./region_list.js";
+import { showReplay } from "./replay.js";
 import { showScans } from "./scan_list.js";
 import { Stage } from "./stage.js";
 import { planDistance } from "./vectors.js";
@@ -82,6 +83,7 @@ async function showReport(holder) {
   holder.remove();
   await showScene(scene, false);
   showJudgement(scene);
+  if (scene.replay?.frames.length) showReplay(scene, scene.replay, pilot);
 }
 
 function followSurvey() {

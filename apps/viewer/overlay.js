@@ -1,13 +1,16 @@
 import { freshPen } from "./dom.js";
 import { formatLength, roundStep } from "./numbers.js";
-import { between, planDistance } from "./vectors.js";
+import { between, boxAround, planDistance } from "./vectors.js";
 
 const OVERLAY_SHADOW = "#14161ad0";
+const OVERLAY_FONT = "600 13px system-ui, sans-serif";
 
 /** Lines, marks and words over the cloud, for one frame. */
 export class Overlay {
   /** @type {Vector[]} In pixels. */
   labelled = [];
+  /** @type {{x: number, y: number, width: number}[]} */
+  captions = [];
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -19,10 +22,10 @@ export class Overlay {
   }
 
   /**
-   * @param {Vector[][]} rings Of positions.
+   * @param {Vector[][]} rings Of positions. Two make a line.
    * @param {string} colour As #rrggbb.
    */
-  outline(rings, colour, { width = 2, filled = false } = {}) {
+  outline(rings, colour, { width = 2, filled = false, dashed = false } = {}) {
     const { pen, camera } = this;
     const { basis, near } = camera;
     pen.beginPath();
@@ -36,11 +39,13 @@ export class Overlay {
         return crosses ? [...kept, between(corner, next, (near - corner[2]) / (next[2] - corner[2]))] : kept;
       }).map((corner) => camera.toPixel(corner));
       pixels.forEach(([x, y], i) => (i ? pen.lineTo(x, y) : pen.moveTo(x, y)));
-      pen.closePath();
+      if (ring.length > 2) pen.closePath();
     }
     pen.fillStyle = `${colour}30`;
     if (filled) pen.fill("evenodd");
+    pen.setLineDash(dashed ? [5, 5] : []);
     this.stroke(colour, width);
+    pen.setLineDash([]);
   }
 
   /**
@@ -82,6 +87,25 @@ export class Overlay {
     return !!pixel && this.labelled.every((other) => planDistance(pixel, other) > 18);
   }
 
+  /**
+   * Just above a shape, unless it would cover an earlier caption.
+   * @param {Vector[]} corners
+   * @param {string} text
+   * @param {string} colour
+   */
+  caption(corners, text, colour) {
+    const pixels = corners.map((corner) => this.camera.pixelOf(corner)).flatMap((pixel) => (pixel ? [pixel] : []));
+    if (pixels.length < corners.length) return;
+    const { min, max } = boxAround(pixels);
+    const [x, y] = [(min[0] + max[0]) / 2, min[1] - 10];
+    const { width } = Object.assign(this.pen, { font: OVERLAY_FONT }).measureText(text);
+    const covers = this.captions.some((other) =>
+      Math.abs(other.x - x) < (other.width + width) / 2 + 4 && Math.abs(other.y - y) < 15);
+    if (covers) return;
+    this.write(text, x, y, colour);
+    this.captions.push({ x, y, width });
+  }
+
   axes() {
     const { pen, camera } = this;
     const [right, up] = camera.basis;
@@ -121,7 +145,7 @@ export class Overlay {
   /** @type {(text: string, x: number, y: number, colour: string) => void} */
   write(text, x, y, colour) {
     const { pen } = this;
-    Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { font: OVERLAY_FONT, textAlign: "center", textBaseline: "middle" });
     Object.assign(pen, { strokeStyle: OVERLAY_SHADOW, lineWidth: 6, fillStyle: colour });
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);

@@ -6,9 +6,10 @@ import { SHOWN } from "./colours.js";
  * @param {Uint8Array} colours
  * @param {import("./camera.js").Camera} camera
  * @param {Vector} pixel
- * @param {{radius: number, slack: number, stride?: number}} search `radius` is that of a dot.
+ * @param {{radius: number, slack: number, stride: number, rows: import("./stage.js").Rows}} search
+ *   `radius` is that of a dot.
  */
-export function pickRow(cloud, colours, camera, pixel, { radius, slack, stride = 1 }) {
+export function pickRow(cloud, colours, camera, pixel, { radius, slack, stride, rows }) {
   const [[rightX, rightY], [upX, upY, upZ], [aheadX, aheadY, aheadZ]] = camera.basis;
   const { distance, focalLength, isFlat, near } = camera;
   const [xs, ys, zs] = cloud.axes.map((axis) => axis.stored);
@@ -22,7 +23,7 @@ export function pickRow(cloud, colours, camera, pixel, { radius, slack, stride =
   let best = -1;
   let bestMiss = (radius + slack) ** 2;
   let bestDepth = Infinity;
-  for (let row = 0; row < cloud.count; row += stride) {
+  for (let row = rows.first; row < rows.first + rows.count; row += stride) {
     const x = startX + xs[row] * stepX;
     const y = startY + ys[row] * stepY;
     const z = startZ + zs[row] * stepZ;

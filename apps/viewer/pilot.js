@@ -113,7 +113,7 @@ export class Pilot {
   press(event) {
     const typing = event.target instanceof Element && event.target.closest("input:not([type]), select");
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    const inPanel = event.target instanceof Element && event.target.closest("aside");
+    const inPanel = event.target instanceof Element && event.target.closest("aside, #scrubber");
     const arrow = inPanel ? undefined : ARROW_KEYS[event.key];
     const view = VIEW_NAMES[Number(event.key) - 1];
     if (arrow) {

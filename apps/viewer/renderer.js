@@ -27,7 +27,6 @@ function linkProgram(gl, ...sources) {
 
 /** Holds only what is on the graphics device, so after a lost context a new one takes over. */
 export class Renderer {
-  count = 0;
   origin = [0, 0, 0];
   bufferSize = [0, 0];
 
@@ -60,7 +59,6 @@ export class Renderer {
         fine[3 * row + axis] = offset - Math.fround(offset);
       }
     });
-    this.count = cloud.count;
     this.origin = cloud.middle;
     this.upload(0, coarse);
     this.upload(1, fine);
@@ -73,15 +71,16 @@ export class Renderer {
 
   /**
    * @param {import("./camera.js").Camera} camera
-   * @param {{pointSize: number, shading: boolean, stride: number}} style Every stride-th point is drawn.
+   * @param {{pointSize: number, shading: boolean, stride: number, rows: import("./stage.js").Rows}} style
+   *   Every stride-th point is drawn.
    */
-  draw(camera, { pointSize, shading, stride }) {
+  draw(camera, { pointSize, shading, stride, rows }) {
     const { gl } = this;
     this.resize([camera.width, camera.height].map((side) => Math.max(1, Math.round(side * pixelRatio()))));
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.framebuffer);
     gl.clearColor(30 / 255, 33 / 255, 39 / 255, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    if (this.count) this.drawPoints(camera, pointSize * pixelRatio(), stride);
+    if (rows.count) this.drawPoints(camera, pointSize * pixelRatio(), stride, rows);
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.bindVertexArray(null);
@@ -96,8 +95,9 @@ export class Renderer {
    * @param {import("./camera.js").Camera} camera
    * @param {number} size
    * @param {number} stride
+   * @param {import("./stage.js").Rows} rows
    */
-  drawPoints(camera, size, stride) {
+  drawPoints(camera, size, stride, rows) {
     const { gl } = this;
     const uniform = this.use(this.pointProgram);
     const target = minus(camera.target, this.origin);
@@ -112,11 +112,11 @@ export class Renderer {
     this.buffers.forEach((buffer, location) => {
       gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
       gl.enableVertexAttribArray(location);
-      if (location < 2) gl.vertexAttribPointer(location, 3, gl.FLOAT, false, 12 * stride, 0);
-      else gl.vertexAttribPointer(location, 4, gl.UNSIGNED_BYTE, true, 4 * stride, 0);
+      if (location < 2) gl.vertexAttribPointer(location, 3, gl.FLOAT, false, 12 * stride, 12 * rows.first);
+      else gl.vertexAttribPointer(location, 4, gl.UNSIGNED_BYTE, true, 4 * stride, 4 * rows.first);
     });
     gl.enable(gl.DEPTH_TEST);
-    gl.drawArrays(gl.POINTS, 0, Math.floor(this.count / stride));
+    gl.drawArrays(gl.POINTS, 0, Math.floor(rows.count / stride));
   }
 
   /** @param {WebGLProgram} program */

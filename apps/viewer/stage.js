@@ -7,12 +7,16 @@ import { MAX_STRIDE, Renderer } from "./renderer.js";
 const SLOW_FRAME_MS = 45;
 const REST_MS = 200;
 
+/** @typedef {{first: number, count: number}} Rows */
+
 /** The picture. It is drawn only when something has changed, and is marked busy until then. */
 export class Stage {
   camera = new Camera();
   /** @type {import("./cloud.js").Cloud | null} */
   cloud = null;
   colours = new Uint8Array();
+  /** Those of the cloud that are seen: all, or one frame of a replay. */
+  rows = { first: 0, count: 0 };
   /** @type {((overlay: Overlay) => void)[]} */
   layers = [];
   /** @type {Renderer | null} */
@@ -64,6 +68,7 @@ export class Stage {
   setCloud(cloud) {
     if (!this.cloud?.count) this.pointSize.valueAsNumber = cloud.count > 100_000 ? 2 : cloud.count > 10_000 ? 3 : 5;
     this.cloud = cloud;
+    this.rows = { first: 0, count: cloud.count };
     this.colours = new Uint8Array(4 * cloud.count);
     this.stale.points = true;
     this.coloursChanged();
@@ -77,9 +82,9 @@ export class Stage {
    */
   rowAt(pixel, slack, roughly = false) {
     if (!this.cloud) return -1;
-    const stride = roughly ? Math.ceil(this.cloud.count / 300_000) : 1;
+    const stride = roughly ? Math.ceil(this.rows.count / 300_000) : 1;
     const radius = (this.pointSize.valueAsNumber * Math.sqrt(stride)) / 2 + 0.5;
-    return pickRow(this.cloud, this.colours, this.camera, pixel, { radius, slack, stride });
+    return pickRow(this.cloud, this.colours, this.camera, pixel, { radius, slack, stride, rows: this.rows });
   }
 
   coloursChanged() {
@@ -117,7 +122,7 @@ export class Stage {
 
     const stride = this.atRest || stale.points ? 1 : this.stride;
     const pointSize = this.pointSize.valueAsNumber * stride ** 0.25;
-    renderer.draw(this.camera, { pointSize, shading: this.shading.checked, stride });
+    renderer.draw(this.camera, { pointSize, shading: this.shading.checked, stride, rows: this.rows });
     this.isPartial = stride > 1;
     const draw = ++this.draws;
 
@@ -133,7 +138,7 @@ export class Stage {
    * @param {number} milliseconds What a frame took with it.
    */
   adaptStride(stride, milliseconds) {
-    const most = Math.min(MAX_STRIDE, Math.ceil((this.cloud?.count ?? 0) / 100_000));
+    const most = Math.min(MAX_STRIDE, Math.ceil(this.rows.count / 100_000));
     if (milliseconds > SLOW_FRAME_MS) {
       this.stride = Math.max(this.stride, Math.min(Math.ceil((stride * milliseconds) / SLOW_FRAME_MS), most));
     } else if (milliseconds < SLOW_FRAME_MS / 2) {

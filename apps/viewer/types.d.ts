@@ -52,6 +52,32 @@ interface Verdict {
   places: Place[];
 }
 
+/** Its class, score, centre, length, width, height and yaw. */
+type PackedBox = [string, number, number, number, number, number, number, number, number];
+
+interface ReplayFrame {
+  frame: number;
+  file: string;
+  /** In seconds, as is the latency. */
+  time: number | null;
+  stale: boolean;
+  source_frame: number | null;
+  bytes: number;
+  latency: number | null;
+  mean_iou: number | null;
+  boxes: PackedBox[];
+  truth: PackedBox[] | null;
+  /** Its rows of the scene, which follow those of the frame before. */
+  shown: number;
+  /** Counts this frame and those that were left out after it. */
+  span: { frames: number; sent: number; stale: number };
+}
+
+interface Replay {
+  every: number;
+  frames: ReplayFrame[];
+}
+
 interface Scene {
   format: string;
   version: number;
@@ -71,6 +97,7 @@ interface Scene {
   left_out: string[];
   regions: Regions | null;
   verdict: Verdict | null;
+  replay?: Replay | null;
 }
 
 interface Scan {

@@ -27,7 +27,7 @@ PUBLIC_HEADERS = {
     "nn": "convolution features model network sites training voxels",
     "umbrella": "pointcl",
     "io": "frame_reader io mesh_file pose_file",
-    "survey": "coverage picture sdf_job simulate survey watch",
+    "survey": "coverage picture replay sdf_job simulate survey watch",
     "pipelines": "infer_job train_job",
     "offload": "offload",
 }

@@ -23,9 +23,13 @@ def column_values(column, count):
 
 
 def decoded(scene):
-    """Adds `xyz`, and `values` by field name."""
+    """Adds `xyz`, and `values` by field name. A replay's frames get their own `xyz`."""
     scene["xyz"] = np.column_stack([column_values(axis, scene["shown"]) for axis in scene["axes"]])
     scene["values"] = {f["name"]: column_values(f["column"], scene["shown"]) for f in scene["fields"]}
+    first = 0
+    for frame in scene["replay"]["frames"] if scene["replay"] else []:
+        frame["xyz"] = scene["xyz"][first : first + frame["shown"]]
+        first += frame["shown"]
     return scene
 
 

@@ -57,7 +57,7 @@ void sort_along_curve(const Cloud& cloud, const Box& bulk, std::vector<std::uint
 
 }  // namespace
 
-AxisPlan plan_axes(const Cloud& valid_points, const Vector3& scale) {
+AxisPlan plan_axes(const Cloud& valid_points, const Vector3& scale, bool keep_order) {
     AxisPlan plan{.order = std::vector<std::uint32_t>(valid_points.size())};
     if (plan.order.empty()) return plan;
     std::iota(plan.order.begin(), plan.order.end(), 0);
@@ -72,7 +72,7 @@ AxisPlan plan_axes(const Cloud& valid_points, const Vector3& scale) {
     });
     // A scanner's own order suits its other fields too, such as time.
     constexpr double costly_bits = 40;
-    if (bits_in_file_order(valid_points, plan.steps) > costly_bits)
+    if (!keep_order && bits_in_file_order(valid_points, plan.steps) > costly_bits)
         sort_along_curve(valid_points, bulk, plan.order);
     return plan;
 }

@@ -13,7 +13,7 @@ struct AxisPlan {
 };
 
 /// Keeps a file's own grid, unless that is absurdly fine. Other points are rounded to a millimetre or less.
-AxisPlan plan_axes(const Cloud& valid_points, const Vector3& scale);
+AxisPlan plan_axes(const Cloud& valid_points, const Vector3& scale, bool keep_order);
 
 std::vector<double> axis_values(const Cloud& cloud, std::size_t axis,
                                 const std::vector<std::uint32_t>& order);

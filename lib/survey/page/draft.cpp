@@ -8,10 +8,7 @@
 namespace pointcl::survey {
 
 PageDraft::PageDraft(const PageOptions& options, std::size_t memory) : options_(options), memory_(memory) {
-    if (options.max_points < fewest_page_points || options.max_points > most_page_points) {
-        fail(ErrorCode::invalid_argument, "a page can be thinned to between {} and {} points, not {}",
-             fewest_page_points, most_page_points, options.max_points);
-    }
+    check_page_points(options.max_points);
 }
 
 void PageDraft::add(const Cloud& batch) {

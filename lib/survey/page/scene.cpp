@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/visit_type.hpp"
 #include "io/lower_case.hpp"
@@ -152,6 +153,13 @@ void fit(std::vector<Part>& parts, const std::string& colour_by, double room,
 
 }  // namespace
 
+void check_page_points(std::size_t max_points) {
+    if (max_points < fewest_page_points || max_points > most_page_points) {
+        fail(ErrorCode::invalid_argument, "a page can be thinned to between {} and {} points, not {}",
+             fewest_page_points, most_page_points, max_points);
+    }
+}
+
 std::string scene_json(const Thinner::Thinned& shown, const SceneNotes& notes, const io::Warn& warn) {
     const Cloud& cloud = shown.cloud;
     std::vector<Part> parts;
@@ -166,7 +174,7 @@ std::string scene_json(const Thinner::Thinned& shown, const SceneNotes& notes, c
                 {&field, i, field.components > 1 ? fmt::format("{}[{}]", field.name, i) : field.name});
     }
 
-    const AxisPlan plan = plan_axes(cloud, notes.units.scale);
+    const AxisPlan plan = plan_axes(cloud, notes.units.scale, notes.replay.has_value());
     std::array<std::string, 3> axes;
     parallel_for(3 + parts.size(), 1, [&](std::size_t i, std::size_t) {
         if (i >= 3) return encode(parts[i - 3], plan.order, notes);
@@ -192,13 +200,13 @@ std::string scene_json(const Thinner::Thinned& shown, const SceneNotes& notes, c
     return fmt::format(
         R"({{"format":"pointcl-view","version":1,"title":{},"crs":{},"metres":{},"scale":[{}],"points":{},)"
         R"("valid_points":{},"shown":{},"cell":{},"palette":"{}","scanner":{},"colour_by":{},"left_out":[{}],)"
-        R"("regions":{},"verdict":{},"axes":[{}],"fields":[{}]}})",
+        R"("regions":{},"verdict":{},"replay":{},"axes":[{}],"fields":[{}]}})",
         json_string(notes.title), json_string(cloud.crs.name), notes.units.metres,
         fmt::join(notes.units.scale, ","), notes.points, notes.valid_points, cloud.size(), shown.cell,
         notes.palette == Palette::red_green ? "red-green" : "colour-blind",
         notes.scanner ? fmt::format("[{}]", fmt::join(*notes.scanner, ",")) : "null", json_string(colour_by),
         fmt::join(left_out, ","), without_tags(notes.regions), without_tags(notes.verdict),
-        fmt::join(axes, ","), fmt::join(fields, ","));
+        notes.replay.value_or("null"), fmt::join(axes, ","), fmt::join(fields, ","));
 }
 
 }  // namespace pointcl::survey

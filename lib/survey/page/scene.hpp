@@ -13,6 +13,9 @@ namespace pointcl::survey {
 
 inline constexpr std::size_t fewest_page_points = 100, most_page_points = 20'000'000;
 
+/// Throws for a budget outside those bounds.
+void check_page_points(std::size_t max_points);
+
 struct Measure {
     std::string label;  ///< Such as "Density (k = 10)".
     std::string unit;
@@ -36,6 +39,8 @@ struct SceneNotes {
     std::map<std::string, std::vector<std::string>> label_names;
     std::string regions = "null";  ///< JSON, from regions_json.
     std::string verdict = "null";  ///< JSON, from verdict_json.
+    /// JSON without a "<". Its frames are runs of rows, so the points then keep their order.
+    std::optional<std::string> replay;
 };
 
 /// It holds no "<", so it can stand in a script element. Fields that it leaves out are warned of.
