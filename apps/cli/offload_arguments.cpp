@@ -84,8 +84,7 @@ void add_stream(CLI::App& app, Arguments& arguments) {
         ->type_name("");
     add_paths(command, "-o,--output", arguments.job.outputs,
               "A .jsonl file with a line for each frame, or an .html replay; may be repeated. By default the "
-              "lines go "
-              "to standard output");
+              "lines go to standard output");
     command
         .add_option("--max-points", arguments.job.page.max_points, "Of all the frames in a replay together")
         ->check(positive())

@@ -35,6 +35,7 @@ def test_the_package_works_after_a_move(way, tmp_path, monkeypatch):
     for name in ("by-program.laz", "out.laz"):
         result = laspy.read(name)
         assert_density(result["density"], result.xyz)
+    assert b"car" in run(program="consumer/offload").stdout.split()
 
 
 def test_without_laszip_a_laz_file_says_what_to_install(tmp_path):
