@@ -51,7 +51,7 @@ def serving(model: str) -> Iterator[tuple[subprocess.Popen[str], str]]:
 def simulated_drive(frames: int) -> Iterator[list[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         options = ("--scene", "street", "--frames", frames, "--seed", SEED, "--quiet")
-        subprocess.run(command("simulate", *options, "-o", Path(folder, "frame.bin")), check=True)
+        subprocess.run(command("simulate", *options, "-o", Path(folder, "frame.npy")), check=True)
         yield sorted(Path(folder).iterdir())
 
 

@@ -77,6 +77,15 @@ int stop_signal() {
     return received_signal;
 }
 
+void stop_on_hangup() {
+    struct sigaction action {};
+    sigaction(SIGHUP, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) return;  // as under nohup
+    sigaction(SIGTERM, nullptr, &action);
+    action.sa_flags = 0;  // the shell and the terminal may each send one
+    sigaction(SIGHUP, &action, nullptr);
+}
+
 void take_time_to_stop() {
     alarm(0);
 }

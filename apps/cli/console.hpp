@@ -35,6 +35,9 @@ private:
 /// The signal that asked us to stop, or 0.
 int stop_signal();
 
+/// From now on, a closed terminal counts as SIGTERM.
+void stop_on_hangup();
+
 /// A command has one second after such a signal, unless it calls this as it finishes its outputs.
 void take_time_to_stop();
 

@@ -95,6 +95,7 @@ void add_stream(CLI::App& app, Arguments& arguments) {
     command
         .add_option("--rate", offload.rate,
                     "Frames a second; by default 10 from files, and as they come from standard input")
+        ->check(positive())
         ->check(CLI::Range(0.001, 1000.0));
     command
         .add_option("--wait", offload.wait, "The most seconds to wait for the server before the first frame")

@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <charconv>
+#include <cmath>
 
 namespace cli {
 namespace {
@@ -31,18 +32,27 @@ std::string size_in_bytes(const std::string& text) {
     return std::to_string(static_cast<std::uint64_t>(bytes));
 }
 
+/// NaN passes CLI11's ranges.
+bool is_number(const std::string& text) {
+    return !std::isnan(std::strtod(text.c_str(), nullptr));
+}
+
 }  // namespace
 
 CLI::Validator positive() {
     return {[](std::string& text) {
-                return CLI::PositiveNumber(text).empty() ? "" : text + " is not a number above 0";
+                return is_number(text) && CLI::PositiveNumber(text).empty()
+                           ? ""
+                           : text + " is not a number above 0";
             },
             ""};
 }
 
 CLI::Validator not_negative() {
     return {[](std::string& text) {
-                return CLI::NonNegativeNumber(text).empty() ? "" : text + " is not a number from 0 up";
+                return is_number(text) && CLI::NonNegativeNumber(text).empty()
+                           ? ""
+                           : text + " is not a number from 0 up";
             },
             ""};
 }

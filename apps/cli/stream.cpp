@@ -29,31 +29,33 @@ public:
 
     [[nodiscard]] bool are_piped() const { return are_piped_; }
 
+    [[nodiscard]] const std::vector<Path>& files() const { return reader_->files(); }
+
     /// False at the end, and after Ctrl-C. A damaged file is an error that waits for the end of the run.
     bool next(bool reports_errors = true) {
         while (stop_signal() == 0) {
+            std::string place;
             try {
                 frame_ = are_piped_ ? read_unless_stopped() : reader_->read();
-                break;
+                if (!frame_) return false;
+                place = frame_->file.string() + ": ";
+                pointcl::Extent extent;
+                extent.add(frame_->cloud.points());
+                units_ = pointcl::io::resolve_units(frame_->cloud.crs, extent.box, run_.arguments.job.unit,
+                                                    run_.warn());
+                return stop_signal() == 0;
             } catch (const pointcl::Error& error) {
-                if (error.code() == pointcl::ErrorCode::invalid_argument) throw;
-                if (reports_errors) run_.fail(error.what());
+                // Wrong options or units at the start would be wrong for every frame.
+                if (!units_ && (error.code() == pointcl::ErrorCode::invalid_argument || !place.empty()))
+                    throw;
+                if (reports_errors) run_.fail(place + error.what());
             }
         }
-        if (!frame_ || stop_signal() != 0) return false;
-        if (!units_ && frame_->cloud.size() > 0) {
-            pointcl::Extent extent;
-            extent.add(frame_->cloud.points());
-            units_ = pointcl::io::resolve_units(frame_->cloud.crs, extent.box, run_.arguments.job.unit,
-                                                run_.warn());
-        }
-        return true;
+        return false;
     }
 
     [[nodiscard]] const Path& file() const { return frame_->file; }
-    [[nodiscard]] pointcl::PointView points() const {
-        return frame_->cloud.points().scaled(units_.value_or(pointcl::io::Units{}).scale);
-    }
+    [[nodiscard]] pointcl::PointView points() const { return frame_->cloud.points().scaled(units_->scale); }
 
 private:
     static pointcl::io::ReadOptions reading(Run& run) {
@@ -174,14 +176,14 @@ void sleep_until(Clock::time_point start, double seconds) {
 
 void stream_command(Run& run) {
     const OffloadArguments& arguments = run.arguments.offload;
-    StreamOutputs outputs(run);
     Frames frames(run);
+    StreamOutputs outputs(run, frames.files());
     offload::ClientOptions options = arguments.client;
     options.log = [&](const std::string& line) { run.note("pointcl: " + line); };
     offload::Client client(options);
     const std::vector<Boxes> truth = arguments.model.empty() ? std::vector<Boxes>{} : find_truth(run);
     if (!wait_for(client, arguments.wait) && stop_signal() == 0)
-        run.warn()(fmt::format("no server answers at {}; going on without one", options.server));
+        run.warn()(fmt::format("not connected to {}; going on without a server", options.server));
 
     const double interval = arguments.rate ? 1 / *arguments.rate : frames.are_piped() ? 0 : 1 / default_rate;
     Tally tally;
@@ -193,7 +195,9 @@ void stream_command(Run& run) {
         sleep_until(*start, due);
         StreamedFrame frame{frames.file(), frames.points(), due, client.push(frames.points())};
         tally.add(frame, truth);
-        outputs.add(frame);
+        if (frame.result.left_out > 0)
+            run.warn()("points that lie too far from the middle of their frame are left out");
+        if (!outputs.add(frame)) break;
     }
     take_time_to_stop();
     const offload::ClientStatistics so_far = client.statistics();

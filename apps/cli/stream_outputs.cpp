@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
+#include <set>
 
 #include <CLI/CLI.hpp>
 
@@ -54,11 +56,24 @@ pointcl::survey::ReplayFrame to_replay(const StreamedFrame& frame, std::optional
     return shown;
 }
 
+void require_own_places(const std::vector<Path>& outputs, const std::vector<Path>& inputs) {
+    std::set<Path> places;
+    std::error_code missing;
+    for (const Path& path : outputs) {
+        if (path == "-") continue;
+        if (!places.insert(weakly_canonical(absolute(path))).second)
+            usage_error(fmt::format("two results would go to {}", path.string()));
+        if (std::ranges::any_of(inputs, [&](const Path& input) { return equivalent(input, path, missing); }))
+            usage_error(fmt::format("{} is one of the frames, and would be lost", path.string()));
+    }
+}
+
 }  // namespace
 
-StreamOutputs::StreamOutputs(Run& run) : run_(run) {
+StreamOutputs::StreamOutputs(Run& run, const std::vector<Path>& inputs) : run_(run) {
     const std::vector<Path>& outputs = run.arguments.job.outputs;
     prints_lines_ = (outputs.empty() && !run.arguments.json) || std::ranges::count(outputs, "-") > 0;
+    require_own_places(outputs, inputs);
     if (prints_lines_) run.keep_stdout_for_data();
     for (const Path& path : outputs) {
         const std::string extension = CLI::detail::to_lower(path.extension().string());
@@ -70,15 +85,20 @@ StreamOutputs::StreamOutputs(Run& run) : run_(run) {
             usage_error(fmt::format("{}: stream writes .jsonl and .html", path.string()));
         }
     }
+    if (line_files_.empty() && replays_.empty()) return;
+    // A recording cannot be made again, so it outlives its reader and its terminal.
+    std::signal(SIGPIPE, SIG_IGN);
+    stop_on_hangup();
 }
 
-void StreamOutputs::add(const StreamedFrame& frame) {
+bool StreamOutputs::add(const StreamedFrame& frame) {
     const std::string line = to_json(frame).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
     for (pointcl::io::OutputFile& file : line_files_) file.append(std::as_bytes(std::span(line)));
-    if (prints_lines_ && (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0))
-        throw pointcl::Error(pointcl::ErrorCode::io, "cannot write to standard output");
     if (frame.result.answer) latency_ = frame.result.answer->latency;
     for (pointcl::survey::Replay& replay : replays_) replay.add(frame.points, to_replay(frame, latency_));
+    if (!prints_lines_ || (std::fputs(line.c_str(), stdout) >= 0 && std::fflush(stdout) == 0)) return true;
+    run_.fail("cannot write to standard output");
+    return false;
 }
 
 void StreamOutputs::commit() {

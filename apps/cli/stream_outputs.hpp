@@ -23,9 +23,10 @@ struct StreamedFrame {
 class StreamOutputs {
 public:
     /// Refuses what it cannot write.
-    explicit StreamOutputs(Run& run);
+    StreamOutputs(Run& run, const std::vector<Path>& inputs);
 
-    void add(const StreamedFrame& frame);
+    /// False once standard output takes no more.
+    bool add(const StreamedFrame& frame);
     void commit();
 
 private:

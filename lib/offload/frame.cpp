@@ -12,18 +12,19 @@ bool is_valid(const Vector3& point) {
     return std::isfinite(point[0]) && std::isfinite(point[1]) && std::isfinite(point[2]);
 }
 
-Vector3 median_of(const PointView& points) {
+std::optional<Vector3> median_of(const PointView& points) {
     constexpr std::size_t samples = 500;
     std::vector<Vector3> sample;
-    // A scanner may write an invalid point for each missed pulse, so each stretch gives its first valid one.
+    // A scanner may write NaN or zeros for each missed pulse, so each stretch gives its first real point.
     const std::size_t stretch = points.size() / samples + 1;
     for (std::size_t row = 0; row < points.size(); ++row) {
-        if (!is_valid(points[row])) continue;
+        if (!is_valid(points[row]) || points[row] == Vector3{}) continue;
         sample.push_back(points[row]);
         row += stretch - 1;
     }
+    if (sample.empty()) return {};
     Vector3 median{};
-    for (std::size_t axis = 0; axis < 3 && !sample.empty(); ++axis) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto half = sample.begin() + std::ssize(sample) / 2;
         std::ranges::nth_element(sample, half, {}, [axis](const Vector3& point) { return point[axis]; });
         median[axis] = (*half)[axis];
@@ -56,7 +57,7 @@ void require_frame_size(const PointView& points) {
 void Frame::assign(const PointView& points, double voxel_size) {
     require_frame_size(points);
     grid.voxel_size = voxel_size;
-    middle = median_of(points);
+    middle = median_of(points).value_or(middle);
     constexpr double steps = 1 << voxel_bits;
     Vector3 start{};
     for (std::size_t axis = 0; axis < 3; ++axis) {

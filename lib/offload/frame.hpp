@@ -43,7 +43,7 @@ struct Grid {
 
 struct Frame {
     Grid grid;
-    Vector3 middle{};  ///< The median of the points.
+    Vector3 middle{};  ///< The median of the points, or of the last frame that had any.
     std::vector<Place> places;
     std::size_t too_far = 0;  ///< Valid points that the grid does not reach.
 

@@ -5,7 +5,9 @@ import signal
 import subprocess
 from pathlib import Path
 
+import laspy
 import numpy as np
+import pyproj
 import pytest
 from program import DATA, PROGRAM, needs_data, refusal, report, run
 from serving import serving
@@ -186,11 +188,60 @@ def test_ctrl_c_keeps_the_lines_while_the_pipe_is_silent(server):
     assert lines_of(Path("a.jsonl").read_text()) == [line]
 
 
+@pytest.mark.parametrize("end", ["hangup", "closed pipe"])
+def test_a_recording_outlives_its_terminal_and_its_reader(server, end):
+    np.save("a.npy", np.ones((5, 3)))
+    command = [str(word) for word in (PROGRAM, "stream", *["a.npy"] * 5000, *server, "-o-", "-o", "a.jsonl")]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    ) as process:
+        first = process.stdout.readline()
+        process.send_signal(signal.SIGHUP) if end == "hangup" else process.stdout.close()
+        assert process.wait() == (end == "closed pipe")
+    assert Path("a.jsonl").read_bytes().startswith(first)
+
+
+def test_a_frame_too_large_to_send_ends_nothing(drive, server):
+    np.save("huge.npy", np.random.default_rng(1).uniform(-300, 300, (2_000_000, 3)))
+    frames = ("huge.npy", drive / "frame_000000.npy")
+    result = run("stream", *frames, *server, *BASELINE, "--fine-step", 0.004, "-o", "a.jsonl")
+    assert "send more slices" in result.stderr.decode()
+    assert len(lines_of(Path("a.jsonl").read_text())) == 2
+
+
+def test_each_file_has_its_own_unit(drive, server):
+    xyz = np.load(drive / "frame_000000.npy")
+    for name, code, metres in [("feet.las", 2222, 0.3048), ("metres.las", 32612, 1)]:
+        las = laspy.create(point_format=6)
+        las.header.scales = [0.001] * 3
+        las.header.add_crs(pyproj.CRS.from_epsg(code))
+        las.x, las.y, las.z = xyz.T / metres
+        las.write(name)
+    options = (*server, "--no-roi", "--no-adaptive")
+    feet, metres = lines_of(run("stream", "feet.las", "metres.las", *options).stdout)
+    assert metres["bytes"] == pytest.approx(feet["bytes"], rel=0.01)
+
+
+def test_missed_pulses_stored_as_zeros_do_not_hide_a_georeferenced_frame(drive, server):
+    xyz = np.load(drive / "frame_000000.npy") + [512_000, 5_120_000, 256]
+    np.save("clean.npy", xyz)
+    np.save("zeros.npy", np.vstack([xyz, 0 * xyz, 0 * xyz]))
+    clean, zeros = (report("stream", name, *server) for name in ("clean.npy", "zeros.npy"))
+    assert zeros["bytes"] == clean["bytes"]
+    assert clean["warnings"] == []
+    assert "left out" in zeros["warnings"][0]
+
+
 def test_what_cannot_be_streamed_is_named(drive, server):
     Path("empty").mkdir()
     assert "holds no point files" in refusal("stream", "empty", *server)
     assert "missing: no such file" in refusal("stream", "missing", *server)
     assert "out.laz" in refusal("stream", drive, *server, "-o", "out.laz", status=2)
+    assert "two results" in refusal("stream", drive, *server, "-o", "a.jsonl", "-o", "./a.jsonl", status=2)
+    Path("link.jsonl").symlink_to(drive / "frame_000003.npy")
+    assert "would be lost" in refusal("stream", drive, *server, "-o", "link.jsonl", status=2)
+    for option in ("--rate", "--wait"):
+        assert "not a number" in refusal("stream", drive, *server, option, "nan", status=2)
     assert "no address" in refusal("stream", drive, "--server", "a b", status=2)
     assert "needs files" in refusal("stream", "-", *server, "--truth", "street", input=b"", status=2)
     assert "not a .npy file" in refusal("stream", "-", *server, input=bytes(64))

@@ -78,6 +78,40 @@ TEST_CASE("a scene at rest is sent once, unless offloading is not adaptive") {
     }
 }
 
+TEST_CASE("what comes into a still scene is sent again at the fine step") {
+    const Server server = serve();
+    Client client = connect(server);
+    client.push(PointView());
+    std::vector<FrameResult> results(8);
+    for (FrameResult& result : results) result = step(client, 0);
+    CHECK(results[1].bytes > results[0].bytes);
+    CHECK(results.back().bytes == 0);
+    CHECK(mean_of(overlaps(results.back().boxes, truth_of(0))) > 0.88);
+}
+
+TEST_CASE("boxes go when the scanner goes blind or elsewhere, also in a map's coordinates") {
+    const Server server = serve();
+    for (const Cloud& blind : {Cloud{}, Cloud{.xyz = {1, 2, 3}}}) {
+        Client client = connect(server);
+        client.push(moved(drive_frame(0), {.translation = far_origin}).points());
+        REQUIRE(client.wait(patience));
+        CHECK_FALSE(client.push(blind.points()).boxes.empty());
+        REQUIRE(client.wait(patience));
+        const FrameResult result = client.push(blind.points());
+        CHECK((result.source_frame == 1 && result.boxes.empty()));
+    }
+}
+
+TEST_CASE("an answer counts however many frames have passed it") {
+    const Server server = serve();
+    Client client = connect(server, {.adaptive = false, .link_delay = 0.5});
+    const Cloud& frame = drive_frame(0);
+    client.push(frame.points());
+    FrameResult result;
+    CHECK(comes_true([&] { return (result = client.push(frame.points())).answer.has_value(); }));
+    CHECK(mean_of(overlaps(result.boxes, truth_of(0))) > 0.88);
+}
+
 TEST_CASE("nothing queues behind a frame that is on its way, but the newest") {
     const Server server = serve();
     drive_frame(4);

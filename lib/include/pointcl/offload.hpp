@@ -31,7 +31,7 @@ POINTCL_API Model street_model();
 struct DetectorOptions {
     /// The model's classes that get boxes; by default all but "background", "ground" and "other".
     std::vector<std::string> classes;
-    double min_score = 0.6;  ///< A box's score is the mean probability of its voxels.
+    double min_score = 0.8;  ///< A box's score is the mean probability of its voxels.
     std::size_t min_voxels = 10;
     double gap = 0.6;  ///< Voxels of one class whose centres are this near, seen from above, are one object.
     /// Voxels that belong to some object with this probability make the regions of interest.
@@ -109,7 +109,7 @@ struct ClientOptions {
     bool adaptive = true;  ///< Sends a frame only if the last has arrived, and enough has changed.
 
     /// A coordinate that is sent is off by at most half of its step. Each is rounded down to the model's
-    /// voxel size times a power of two.
+    /// voxel size times a power of two, and kept between a 64th of a voxel and 4 voxels.
     double fine_step = 0.025;
     double coarse_step = 0;          ///< By default the voxel size.
     double min_motion = 0.25;        ///< Enough change: the scene has moved this far on average,
@@ -135,6 +135,7 @@ struct FrameResult {
     std::optional<std::uint64_t> source_frame;  ///< The one in which the server found them.
     bool stale = true;                          ///< There is no answer yet, or the server is gone or late.
     std::size_t bytes = 0;                      ///< Of the frame as it was queued for sending, or 0.
+    std::size_t left_out = 0;  ///< Valid points that lie too far from the middle of the frame.
     double tracking_seconds = 0;
     std::optional<Answer> answer;  ///< The newest, if one has come since the last frame.
 };

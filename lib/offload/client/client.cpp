@@ -33,7 +33,8 @@ struct Client::Impl {
             cached = std::move(status.result);
             result.answer = {cached->frame, cached->findings.boxes, status.latency};
         }
-        take(points, status.voxel_size);
+        frame.assign(points, status.voxel_size);
+        result.left_out = frame.too_far;
 
         const auto tracking = [&](const auto& work) {
             const auto before = Clock::now();
@@ -44,9 +45,11 @@ struct Client::Impl {
         if (estimates_motion()) {
             tracking([&] {
                 if (result.answer) tracker.adopt(cached->frame, cached->findings);
+                tracker.forget_all_but(status.awaited);
                 tracker.observe(result.frame, frame);
                 if (options.adaptive)
-                    sends = sends && !status.is_busy && (status.lacks_answer || has_changed());
+                    sends =
+                        sends && !status.is_busy && (status.lacks_answer || lacks_detail() || has_changed());
             });
         }
         // The boxes are followed last, since the server need not wait for that.
@@ -60,12 +63,11 @@ struct Client::Impl {
 
     [[nodiscard]] bool estimates_motion() const { return options.tracking || options.adaptive; }
 
-    void take(const PointView& points, double voxel_size) {
-        frame.assign(points, voxel_size);
-        if (frame.too_far == 0 || std::exchange(has_warned_of_range, true) || !options.log) return;
-        options.log(
-            fmt::format("{} points of frame {} are left out, since they lie over {:.0f} m from its middle",
-                        frame.too_far, frames - 1, least_reach * voxel_size));
+    /// The last frame that was sent had an object outside its regions, so that box is coarse.
+    [[nodiscard]] bool lacks_detail() const {
+        return mask && cached && cached->frame == last_sent &&
+               !std::ranges::all_of(cached->findings.boxes,
+                                    [&](const Detection& box) { return mask->holds_position(box.centre); });
     }
 
     [[nodiscard]] bool has_changed() const {
@@ -76,7 +78,7 @@ struct Client::Impl {
 
     std::size_t send(std::uint64_t number, Clock::time_point taken) {
         const double voxel_size = frame.grid.voxel_size;
-        std::optional<RegionMask> mask;
+        last_sent = number;
         if (options.roi && cached)
             mask.emplace(frame.grid, estimates_motion() ? tracker.regions() : cached->findings.regions);
         const std::uint32_t fine_shift = shift_for(options.fine_step, voxel_size);
@@ -93,9 +95,8 @@ struct Client::Impl {
                     bytes += slice.size();
                     connection.send(number, std::move(slice));
                 });
-        } catch (...) {
-            connection.give_up(number);
-            throw;
+        } catch (const std::exception& error) {
+            connection.give_up(number, error.what());
         }
         return bytes;
     }
@@ -106,7 +107,8 @@ struct Client::Impl {
     Encoder encoder;
     std::optional<Result> cached;
     std::uint64_t frames = 0;
-    bool has_warned_of_range = false;
+    std::uint64_t last_sent = 0;
+    std::optional<RegionMask> mask;  ///< Of that frame.
     Connection connection;
 };
 

@@ -24,6 +24,7 @@ Connection::Status Connection::take_status() {
     status_.result.reset();
     status.is_busy = travelling_.has_value();
     status.is_stale |= !unanswered_.empty() && Clock::now() - unanswered_.begin()->second > timeout_;
+    for (const auto& [frame, taken] : unanswered_) status.awaited.push_back(frame);
     return status;
 }
 
@@ -54,9 +55,10 @@ void Connection::transmit(std::string slice) {
     up_.put(std::move(slice), Clock::now());
 }
 
-void Connection::give_up(std::uint64_t frame) {
+void Connection::give_up(std::uint64_t frame, const std::string& cause) {
     const std::scoped_lock lock(mutex_);
-    status_.lacks_answer = true;
+    say("a frame cannot be sent: " + cause);
+    status_.is_stale = status_.lacks_answer = true;
     unanswered_.erase(frame);
     if (frame == waiting_) waiting_.reset();
     if (frame == travelling_) travelling_.reset();

@@ -26,6 +26,7 @@ public:
         bool lacks_answer = true;      ///< None will come for the last frame.
         std::optional<Result> result;  ///< A new one.
         double latency = 0;
+        std::vector<std::uint64_t> awaited;  ///< The frames that may yet get a result.
     };
 
     explicit Connection(const ClientOptions& options);
@@ -34,7 +35,7 @@ public:
     /// Its slices follow. They are dropped if the connection is lost.
     void begin_frame(std::uint64_t frame, Clock::time_point taken);
     void send(std::uint64_t frame, std::string slice);
-    void give_up(std::uint64_t frame);
+    void give_up(std::uint64_t frame, const std::string& cause);
 
     bool wait(double seconds);
     [[nodiscard]] ClientStatistics statistics() const;

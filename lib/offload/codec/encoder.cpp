@@ -42,8 +42,7 @@ void Encoder::encode(const Frame& frame, std::uint64_t number, const Encoding& e
         std::string message = message_of(Request{slice});
         if (message.size() > max_message_bytes) {
             fail(ErrorCode::unsupported,
-                 "a slice takes {} bytes, and the limit is {}: send more slices, or a larger fine step",
-                 message.size(), max_message_bytes);
+                 "a slice takes over {} bytes: send more slices, or a larger fine step", max_message_bytes);
         }
         send(std::move(message));
     }

@@ -20,7 +20,7 @@ Place block_at(const Grid& grid, const Vector3& position, int growth) {
 
 }  // namespace
 
-RegionMask::RegionMask(const Grid& grid, std::span<const Box> regions) {
+RegionMask::RegionMask(const Grid& grid, std::span<const Box> regions) : grid_(grid) {
     if (regions.empty()) return;
     std::vector<std::array<Place, 2>> ranges;
     for (const Box& region : regions)
@@ -45,6 +45,11 @@ RegionMask::RegionMask(const Grid& grid, std::span<const Box> regions) {
             }
         }
     }
+}
+
+bool RegionMask::holds_position(const Vector3& position) const {
+    const auto [x, y, z] = block_at(grid_, position, 0);
+    return holds({x << block_bits, y << block_bits, z << block_bits});
 }
 
 }  // namespace pointcl::offload

@@ -24,12 +24,15 @@ public:
         return z >= column.low && z <= column.high;
     }
 
+    [[nodiscard]] bool holds_position(const Vector3& position) const;
+
 private:
     struct Column {
         std::int16_t low = INT16_MAX;
         std::int16_t high = -1;
     };
 
+    Grid grid_;
     std::array<std::int32_t, 2> corner_{};
     std::array<std::uint32_t, 2> size_{};
     std::vector<Column> columns_;

@@ -165,7 +165,6 @@ Change change_since(const Sketch& from, const Canvas& canvas, const Rigid& motio
     for (std::size_t i = 0; i < from.marks.size(); ++i) {
         const auto [x, y] = prediction.place(from.marks[i]);
         const int cell = Canvas::cell_at(x, y);
-        is_there[i] = cell < 0;
         for (int near = 0; near < 9 && cell >= 0; ++near) {
             const Mark* other = canvas.mark_in(cell + (near / 3 - 1) * sketch_cells + near % 3 - 1);
             if (other) was_there[static_cast<std::size_t>(other - now.marks.data())] = is_there[i] = true;

@@ -5,8 +5,6 @@
 namespace pointcl::offload {
 namespace {
 
-/// Frames that may await their answers.
-constexpr std::size_t most_kept = 32;
 /// After this much motion a scene looks too different, and the newest frame becomes the reference.
 constexpr double longest_match = 4;
 
@@ -33,10 +31,7 @@ Flat velocity_of(const Detection& box, const Rigid& motion, double frames,
 }  // namespace
 
 void Tracker::adopt(std::uint64_t frame, const Findings& findings) {
-    const auto view = kept_.find(frame);
-    if (view == kept_.end()) return;
-    start_from(view->second, findings, std::exchange(boxes_, {}));
-    kept_.erase(kept_.begin(), view);
+    start_from(kept_.at(frame), findings, std::exchange(boxes_, {}));
 }
 
 void Tracker::start_from(const View& view, const Findings& findings,
@@ -64,7 +59,13 @@ void Tracker::observe(std::uint64_t number, const Frame& frame) {
 
 void Tracker::keep() {
     kept_[newest_] = {newest_, canvas_.sketch()};
-    if (kept_.size() > most_kept) kept_.erase(kept_.begin());
+}
+
+void Tracker::forget_all_but(const std::vector<std::uint64_t>& awaited) {
+    const std::uint64_t last = kept_.empty() ? 0 : kept_.rbegin()->first;
+    std::erase_if(kept_, [&](const auto& kept) {
+        return kept.first != last && std::ranges::count(awaited, kept.first) == 0;
+    });
 }
 
 std::vector<Detection> Tracker::follow_boxes() {

@@ -20,6 +20,8 @@ public:
     void observe(std::uint64_t number, const Frame& frame);
     /// Notes that the newest frame was sent.
     void keep();
+    /// The last frame that was kept stays too.
+    void forget_all_but(const std::vector<std::uint64_t>& awaited);
     /// Follows the boxes, once for each frame.
     std::vector<Detection> follow_boxes();
 
