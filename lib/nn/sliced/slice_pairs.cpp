@@ -83,10 +83,14 @@ std::vector<PairLists> upload_pairs(Runtime& runtime, const GrowingLattice& latt
                  .first_row = range.begin,
                  .first_start = starts.size()};
         for (std::size_t tap = 0; tap < lists.taps; ++tap) {
+            const std::span<const Pair> pairs = share.of_tap[tap];
+            std::size_t at = pairs_before(pairs, range.begin, direction.second);
             for (std::size_t block = 0; block < lists.blocks; ++block) {
                 const std::size_t row = std::min(range.begin + block * lists.block_rows, range.end);
-                starts.push_back(static_cast<std::uint32_t>(
-                    share.places[tap] + pairs_before(share.of_tap[tap], row, direction.second)));
+                // A row has at most one pair under a tap.
+                at += pairs_before(pairs.subspan(at, std::min(lists.block_rows, pairs.size() - at)), row,
+                                   direction.second);
+                starts.push_back(static_cast<std::uint32_t>(share.places[tap] + at));
             }
             lists.count += starts.back() - starts[starts.size() - lists.blocks];
         }
