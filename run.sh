@@ -15,6 +15,7 @@ Each command first installs what is missing (Debian packages; the rest goes into
           build, and stream a simulated drive to a server over an emulated link, into demo/offload-*.html
   test    build, and run the tests; with --all first, also those that need PyTorch, Dask, a browser or pip
   wheel   build the Python package into dist/
+  bundle  pack the program, tests and benchmark with their libraries into dist/, for a machine with only a driver
   bench   build, install PyTorch, spconv and fpsample, and run pointcl-bench with the arguments that follow
   bench-python kdtree|retraining|cluster
           the same for the Python package
@@ -60,7 +61,7 @@ test)
     heavy=
     if [[ ${2:-} == --all ]]; then
         shift
-        install_debian chromium git
+        install_debian chromium git patchelf xz-utils
         install_heavy_python
         heavy=$heavy_python
     fi
@@ -72,6 +73,16 @@ wheel)
     install_build_dependencies
     install_python pip
     "$venv/bin/pip" wheel --no-deps --wheel-dir dist --config-settings build-dir=build-wheel .
+    ;;
+bundle)
+    install_build_dependencies
+    install_debian patchelf xz-utils
+    # The peers must run on a processor other than this one.
+    flags="-O3;-fno-math-errno"
+    [[ $(uname -m) != x86_64 ]] || flags+=";-march=x86-64-v3"
+    cmake --preset release --log-level=WARNING -B build-bundle -DPOINTCL_PEER_FLAGS="$flags" "${@:2}"
+    cmake --build build-bundle --parallel "$(nproc)"
+    scripts/bundle.sh build-bundle dist/pointcl-bundle.tar.xz
     ;;
 bench)
     install_build_dependencies

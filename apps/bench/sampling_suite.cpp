@@ -49,7 +49,7 @@ Clouds drawn_from(const Bench& bench, const Coordinates& xyz, std::size_t count)
                         static_cast<std::ptrdiff_t>(count), std::mt19937(1));
     Coordinates flat;
     for (const reference::Point& point : drawn) flat.insert(flat.end(), point.begin(), point.end());
-    return {{1, drawn.size(), 3}, Points(bench.context, PointView(flat)).offsets().download<float>()};
+    return {{1, drawn.size(), 3}, Points(bench.context, PointView(flat)).xyz().download<float>()};
 }
 
 /// From host points to host rows. Both sides get the same float32 values.
@@ -97,7 +97,7 @@ public:
           name_(fmt::format("{}, {} x {}", name, input.shape[0], input.shape[1])),
           size_(input.shape[1]),
           batch_(positions_of(bench, input)),
-          points_(widened(batch_.points().offsets().download<float>())) {}
+          points_(widened(batch_.points().xyz().download<float>())) {}
 
     void samplers() const {
         constexpr std::size_t count = 1024;

@@ -8,6 +8,7 @@
 #include "bench.hpp"
 #include "plain_loop.hpp"
 #include "reference/clouds.hpp"
+#include "reference/judge.hpp"
 
 namespace bench {
 namespace {
@@ -31,6 +32,20 @@ std::vector<double> race_densities(const Bench& bench, const std::vector<Coordin
     return bench.race(contestants);
 }
 
+/// As GPU libraries are timed: the points start on the device, and the table stays there.
+void time_resident_knn(const Bench& bench, const Coordinates& xyz) {
+    constexpr int k = 30;
+    const pointcl::Points points(bench.context, pointcl::PointView(xyz));
+    const auto search = [&] { return pointcl::knn(pointcl::Index(points), {.k = k}); };
+    {
+        const pointcl::Neighbors found = search();
+        const reference::Cloud cloud = reference::to_cloud(xyz);
+        require_no_fault(reference::Judge{cloud, points.origin(), nullptr, cloud.size() / 100}.knn(
+            k, found.indices().download<std::int32_t>(), found.distances().download<float>()));
+    }
+    bench.report({.name = fmt::format("kNN k={} on the device, {} points", k, points.size()), .ours = 1000 * bench.race({search})[0], .unit = "ms"});
+}
+
 }  // namespace
 
 void paper_suite(const Bench& bench) {
@@ -46,9 +61,11 @@ void paper_suite(const Bench& bench) {
 }
 
 void scaling_suite(const Bench& bench) {
-    const std::vector<double> times =
-        race_densities(bench, {simulated_scan(1'000'000), simulated_scan(10'000'000)});
+    const std::vector<Coordinates> scans{simulated_scan(1'000'000), simulated_scan(10'000'000)};
+    const std::vector<double> times = race_densities(bench, scans);
     bench.report({"10 million points", times[1] * 100, "1 million", times[0] * 1000, "ns/point"});
+    if (bench.context.device().kind() == pointcl::DeviceKind::gpu) time_resident_knn(bench, scans[1]);
+    time_resident_knn(bench, scans[0]);
 }
 
 void hard_suite(const Bench& bench) {

@@ -251,8 +251,9 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_writing(convert, arguments.job);
 
     add_simulate(app, arguments);
-    add_command(app, arguments, devices_command, "devices", "List the OpenCL devices")
-        .add_flag("--check", arguments.check, "Run every kernel against a reference on the chosen device");
+    CLI::App& devices = add_command(app, arguments, devices_command, "devices", "List the OpenCL devices");
+    devices.add_flag("--check", arguments.check, "Run every kernel against a reference on the chosen device");
+    devices.add_flag("--tune", arguments.tune, "Time its settings, check the fastest, and keep them for later runs");
 
     try {
         std::vector<std::string> words = with_optional_values_joined({argv + 1, argv + argc});

@@ -48,6 +48,7 @@ struct Arguments {
     pointcl::survey::Job job;
 
     bool check = false;
+    bool tune = false;
     pointcl::survey::WatchOptions watch;
     pointcl::survey::SimulateOptions simulate;
     std::optional<std::size_t> drive_frames;

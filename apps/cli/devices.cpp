@@ -1,13 +1,15 @@
 #include "commands.hpp"
 #include "device_checks.hpp"
+#include "device_tuning.hpp"
 #include "run.hpp"
 
 namespace cli {
 namespace {
 
-void check_device(Run& run, const pointcl::Device& device) {
+/// False if any check fails.
+bool check_device(Run& run, const pointcl::Device& device, const std::string& tuning = {}) {
     const pointcl::Context context(
-        device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress()});
+        device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress(), .tuning = tuning});
     const std::vector<DeviceCheck> checks = device_checks();
     std::size_t failed = 0;
     for (const DeviceCheck& check : checks) {
@@ -26,6 +28,18 @@ void check_device(Run& run, const pointcl::Device& device) {
     run.report_device(device.name(), context.timings());
     if (failed > 0)
         run.fail(fmt::format("{} of {} checks failed on {}", failed, checks.size(), context.device().name()));
+    return failed == 0;
+}
+
+void tune_device(Run& run, const pointcl::Device& device) {
+    const std::string tuning = find_best_tuning(run, device);
+    run.json["tuning"] = tuning;
+    // The trials ran only a few kernels, and a setting changes most.
+    if (!check_device(run, device, tuning)) return run.fail("the tuning is not stored: " + tuning);
+    const Path file = pointcl::store_tuning(device, {.tuning = tuning});
+    run.json["outputs"] = {file.string()};
+    run.say("tuning", "{}", tuning);
+    run.say("wrote", "{}", file.string());
 }
 
 }  // namespace
@@ -47,7 +61,8 @@ void devices_command(Run& run) {
         run.say(fmt::format("{} {}", index++, name_of(device.kind())), "{} ({}, {} compute units, {} MiB)",
                 device.name(), device.platform(), device.compute_units(), device.memory() >> 20);
     }
-    if (run.arguments.check) return check_device(run, chosen);
+    if (run.arguments.tune) return tune_device(run, chosen);
+    if (run.arguments.check) return void(check_device(run, chosen));
     run.json["device"] = chosen.name();
     run.say("chosen", "{}", chosen.name());
 }

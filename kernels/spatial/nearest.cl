@@ -1,7 +1,7 @@
 // The two exact ways to fill a packet's nearest list. FIND_NEAREST stands in a kernel that has
 // SEARCH_PARAMETERS, and every work-item must reach it.
 //
-// BRUTE: 1 compares with every point; 0 walks the tree.
+// BRUTE: 1 compares with every point; 0 walks the tree.  EXTRA_LEAVES: widens SEED_REACH.
 
 #include "spatial/nearest_list.cl"
 #include "spatial/walk.cl"
@@ -70,7 +70,7 @@ INLINE void find_nearest(Candidate* list, const Packet* packet, __global const f
     Walk walk = start_walk(nodes, level_starts, levels, stack);
     const int home = is_self ? (int)(packet->first / LEAF_POINTS) : leaf_near(walk, packet);
     if (home >= 0) {
-        start_at_leaf(&walk, home, SEED_REACH, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
+        start_at_leaf(&walk, home, SEED_REACH + EXTRA_LEAVES, (valid_points + LEAF_POINTS - 1) / LEAF_POINTS);
     } else {
         walk = start_walk(nodes, level_starts, levels, stack);
     }

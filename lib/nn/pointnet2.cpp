@@ -121,7 +121,7 @@ private:
                                  ? morton_sample(*fine.order, count)
                                  : farthest_point_sample(fine.batch, count, {.method = method_});
         const Batch centres = select(fine.batch, picked);
-        const Matrix positions = matrix_of(centres.points().offsets());
+        const Matrix positions = matrix_of(centres.points().xyz());
 
         // The features start on a strip, with the position just before them.
         const Matrix room = scratch_matrix(runtime, positions.rows, strip + level.outputs);

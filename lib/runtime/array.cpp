@@ -53,6 +53,14 @@ std::size_t Array::size() const {
     return byte_size(DataType::uint8, shape());
 }
 
+Array Array::reshaped(const Shape& shape) const {
+    if (byte_size(DataType::uint8, shape) != size())
+        fail(ErrorCode::invalid_argument, "reshaped: an array of shape {} does not make {}", impl_->shape, shape);
+    ArrayParts parts = *impl_;
+    parts.shape = shape;
+    return make_array(std::move(parts));
+}
+
 Array Array::upload_values(const Context& context, const void* values, std::size_t count, DataType type,
                            const Shape& shape) {
     const std::size_t bytes = count * size_of(type);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <exception>
 #include <mutex>
 #include <tuple>
 
@@ -23,8 +24,8 @@ std::string lower_case(std::string_view text) {
 }
 
 bool runs_our_kernels(const cl::Device& device) {
-    const std::string language = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
-    return device.getInfo<CL_DEVICE_AVAILABLE>() && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() &&
+    const std::string language = info_of<CL_DEVICE_OPENCL_C_VERSION>(device);
+    return info_of<CL_DEVICE_AVAILABLE>(device) && info_of<CL_DEVICE_COMPILER_AVAILABLE>(device) &&
            !language.starts_with("OpenCL C 1.0") && !language.starts_with("OpenCL C 1.1");
 }
 
@@ -48,23 +49,24 @@ bool matches(const Device& device, std::size_t position, const std::string& sele
 }  // namespace
 
 Device describe(const cl::Device& native) {
-    cl_int status = CL_SUCCESS;
-    const cl_device_type type = native.getInfo<CL_DEVICE_TYPE>(&status);
-    check(status, "describe a device");
-    const cl::Platform platform(native.getInfo<CL_DEVICE_PLATFORM>());
+    const cl_device_type type = info_of<CL_DEVICE_TYPE>(native);
+    const cl::Platform platform(info_of<CL_DEVICE_PLATFORM>(native));
     auto impl = std::make_shared<Access::Impl<Device>>();
     impl->native = native;
-    impl->name = native.getInfo<CL_DEVICE_NAME>();
-    impl->vendor = native.getInfo<CL_DEVICE_VENDOR>();
-    impl->platform = platform.getInfo<CL_PLATFORM_NAME>();
-    impl->platform_version = platform.getInfo<CL_PLATFORM_VERSION>();
-    impl->driver_version = native.getInfo<CL_DRIVER_VERSION>();
+    impl->name = info_of<CL_DEVICE_NAME>(native);
+    impl->vendor = info_of<CL_DEVICE_VENDOR>(native);
+    impl->platform = info_of<CL_PLATFORM_NAME>(platform);
+    impl->platform_version = info_of<CL_PLATFORM_VERSION>(platform);
+    impl->driver_version = info_of<CL_DRIVER_VERSION>(native);
     if (type & CL_DEVICE_TYPE_CPU) impl->kind = DeviceKind::cpu;
     if (type & CL_DEVICE_TYPE_GPU) impl->kind = DeviceKind::gpu;
-    impl->compute_units = std::max(1U, native.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-    impl->memory = native.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+    impl->compute_units = std::max(1U, info_of<CL_DEVICE_MAX_COMPUTE_UNITS>(native));
+    impl->memory = info_of<CL_DEVICE_GLOBAL_MEM_SIZE>(native);
+    impl->local_memory = info_of<CL_DEVICE_LOCAL_MEM_SIZE>(native);
+    impl->largest_buffer = info_of<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(native);
+    impl->largest_group = info_of<CL_DEVICE_MAX_WORK_ITEM_SIZES>(native).at(0);
     cl_bool unified = CL_FALSE;
-    native.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+    check(native.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified), "answer a query");
     impl->shares_host_memory = unified;
     impl->quirks = quirks_of(impl->platform, impl->name);
     return Access::wrap<Device>(std::move(impl));
@@ -107,13 +109,19 @@ std::vector<Device> devices() {
     std::vector<cl::Platform> platforms;
     cl::Platform::get(&platforms);
     std::vector<Device> found;
+    std::exception_ptr failure;
     for (const cl::Platform& platform : platforms) {
         std::vector<cl::Device> natives;
         platform.getDevices(CL_DEVICE_TYPE_ALL, &natives);
         for (const cl::Device& native : natives) {
-            if (runs_our_kernels(native)) found.push_back(describe(native));
+            try {
+                if (runs_our_kernels(native)) found.push_back(describe(native));
+            } catch (const Error&) {
+                failure = std::current_exception();
+            }
         }
     }
+    if (found.empty() && failure) std::rethrow_exception(failure);
     if (found.empty()) {
         fail(
             ErrorCode::no_device,

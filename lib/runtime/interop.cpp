@@ -9,13 +9,17 @@ namespace pointcl::interop {
 
 using detail::Access;
 
+cl_device_id device_of(const Device& device) {
+    return Access::impl(device)->native();
+}
+
 Context adopt_queue(cl_command_queue queue, const ContextOptions& options) {
     if (!queue) fail(ErrorCode::invalid_argument, "adopt_queue: the queue is null");
     const cl::CommandQueue shared(queue, true);
-    if (shared.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+    if (info_of<CL_QUEUE_PROPERTIES>(shared) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
         fail(ErrorCode::invalid_argument, "adopt_queue: the queue must be in-order");
     }
-    const Device device = describe(shared.getInfo<CL_QUEUE_DEVICE>());
+    const Device device = describe(info_of<CL_QUEUE_DEVICE>(shared));
     return Access::wrap<Context>(std::make_shared<Access::Impl<Context>>(device, options, queue));
 }
 
@@ -23,13 +27,13 @@ Array adopt_buffer(const Context& context, cl_mem buffer, DataType type, const S
     if (!buffer) fail(ErrorCode::invalid_argument, "adopt_buffer: the buffer is null");
     const cl::Buffer shared(buffer, true);
     const cl::CommandQueue queue(queue_of(context), true);
-    if (shared.getInfo<CL_MEM_CONTEXT>()() != queue.getInfo<CL_QUEUE_CONTEXT>()()) {
+    if (info_of<CL_MEM_CONTEXT>(shared)() != info_of<CL_QUEUE_CONTEXT>(queue)()) {
         fail(ErrorCode::invalid_argument, "adopt_buffer: the buffer belongs to another OpenCL context");
     }
     const std::size_t bytes = byte_size(type, shape);
-    if (bytes > shared.getInfo<CL_MEM_SIZE>()) {
+    if (bytes > info_of<CL_MEM_SIZE>(shared)) {
         fail(ErrorCode::invalid_argument, "adopt_buffer: the shape needs {} bytes, and the buffer has {}",
-             bytes, shared.getInfo<CL_MEM_SIZE>());
+             bytes, info_of<CL_MEM_SIZE>(shared));
     }
     return make_array({context, type, shape, Buffer({buffer, [shared](cl_mem) {}}, bytes)});
 }

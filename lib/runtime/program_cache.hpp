@@ -13,7 +13,7 @@ namespace pointcl {
 /// written, costs only a compilation.
 class ProgramCache {
 public:
-    ProgramCache(cl::Context context, Device device, const std::optional<std::filesystem::path>& folder);
+    ProgramCache(cl::Context context, Device device, std::filesystem::path folder);
 
     /// `file` is a path below kernels/, and `defines` holds -D options.
     [[nodiscard]] cl::Program build(std::string_view file, const std::string& defines) const;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <cstdlib>
 #include <utility>
 
 #include "core/fail.hpp"
+#include "runtime/cache_folder.hpp"
 #include "runtime/fork_guard.hpp"
 #include "runtime/runtime_state.hpp"
 
@@ -16,11 +16,6 @@ namespace pointcl {
 namespace {
 
 constexpr std::string_view compile_stage = "compile";
-
-std::string_view tuning_overrides(const ContextOptions& options) {
-    const char* variable = std::getenv("POINTCL_TUNING");
-    return options.tuning.empty() && variable ? variable : options.tuning.c_str();
-}
 
 cl::Context open_context(const cl::Device& device, cl_command_queue adopted) {
     cl_int status = CL_SUCCESS;
@@ -43,11 +38,11 @@ cl::CommandQueue open_queue(const cl::Context& context, const cl::Device& device
 Runtime::State::State(const Device& chosen, const ContextOptions& options, cl_command_queue adopted)
     : device(chosen),
       native(detail::Access::impl(chosen)->native),
-      tuning(choose_tuning(chosen, tuning_overrides(options))),
+      tuning(choose_tuning(chosen, options)),
       progress(options.progress),
       context(open_context(native, adopted)),
       queue(open_queue(context, native, adopted)),
-      cache(context, chosen, options.cache_folder),
+      cache(context, chosen, cache_folder(options)),
       budget(std::min(options.memory_budget ? options.memory_budget : SIZE_MAX, chosen.memory() / 10 * 9)) {}
 
 Runtime::Runtime(const Device& device, const ContextOptions& options, cl_command_queue queue) {
@@ -69,7 +64,7 @@ const Quirks& Runtime::quirks() const {
     return detail::Access::impl(state_->device)->quirks;
 }
 std::size_t Runtime::local_memory() const {
-    return state_->native.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+    return detail::Access::impl(state_->device)->local_memory;
 }
 cl_command_queue Runtime::queue() const {
     return state_->queue();
@@ -154,7 +149,7 @@ Kernel Runtime::kernel(const Program& program, std::string_view name, std::size_
     }
     const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(state.native, &status);
     check(status, "ask for a kernel's work-group size");
-    const std::size_t device_limit = state.native.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
+    const std::size_t device_limit = detail::Access::impl(state.device)->largest_group;
     return {kernel(), name,
             std::bit_floor(std::min({group ? group : state.tuning.group, limit, device_limit}))};
 }

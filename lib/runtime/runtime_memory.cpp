@@ -51,7 +51,7 @@ std::size_t Runtime::free_memory() const {
     return state_->budget - *state_->used;
 }
 std::size_t Runtime::largest_buffer() const {
-    return state_->native.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+    return detail::Access::impl(state_->device)->largest_buffer;
 }
 std::size_t Runtime::peak_memory() const {
     return state_->peak;

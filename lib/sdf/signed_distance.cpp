@@ -102,7 +102,7 @@ SignedDistances signed_distance(const Scene& scene, const PointView& points, con
 
 SignedDistances signed_distance(const Scene& scene, const Points& points, const SdfOptions& options) {
     const Context& context = check_query(scene, options);
-    require_same_context(context, context_of(points.offsets()), "signed_distance");
+    require_same_context(context, context_of(points.xyz()), "signed_distance");
     const sdf::Samples samples = runtime_of(context).stage("index", [&] { return sdf::samples_of(points); });
     return query(context, scene, samples, options, points.origin());
 }

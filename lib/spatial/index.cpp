@@ -35,7 +35,7 @@ Buffer allocate_leaves(Runtime& runtime, std::size_t points) {
 }
 
 Leaves sort_into_leaves(const Points& points, const Vector3& origin) {
-    Runtime& runtime = runtime_of(context_of(points.offsets()));
+    Runtime& runtime = runtime_of(context_of(points.xyz()));
     const std::size_t count = points.size();
     if (count == 0) return {};
     runtime.require_memory(sorting_bytes(count), purpose(count));
@@ -43,7 +43,7 @@ Leaves sort_into_leaves(const Points& points, const Vector3& origin) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         shift[axis] = static_cast<float>(points.origin()[axis] - origin[axis]);
 
-    const Buffer rows = device_buffer(points.offsets());
+    const Buffer rows = device_buffer(points.xyz());
     const CurveOrder order = curve_order(runtime, rows, {0, static_cast<std::uint32_t>(count)});
     Leaves leaves{allocate_leaves(runtime, count), order.rows, count, order.valid};
     const std::size_t padded = round_up(count, leaf_points);
@@ -74,7 +74,7 @@ Tree build_tree(Runtime& runtime, const Leaves& leaves) {
 Index::Index(const Context& context, const PointView& points) : Index(upload_if_it_fits(context, points)) {}
 
 Index::Index(const Points& points) {
-    const Context& context = context_of(points.offsets());
+    const Context& context = context_of(points.xyz());
     Runtime& runtime = runtime_of(context);
     Tree tree = runtime.stage("index",
                               [&] { return build_tree(runtime, sort_into_leaves(points, points.origin())); });

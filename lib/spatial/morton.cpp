@@ -38,11 +38,11 @@ Array morton_codes(const Points& points, const MortonOptions& options) {
              *options.cell_size);
     }
     const DataType type = options.bits == 32 ? DataType::uint32 : DataType::uint64;
-    const Context& context = context_of(points.offsets());
+    const Context& context = context_of(points.xyz());
     Runtime& runtime = runtime_of(context);
     return runtime.stage("morton", [&] {
         const std::size_t count = points.size();
-        const Buffer rows = device_buffer(points.offsets());
+        const Buffer rows = device_buffer(points.xyz());
         const Bounds bounds =
             find_bounds(runtime, rows, {}, {{0, static_cast<std::uint32_t>(count)}}).front();
         const Buffer codes = runtime.allocate(count * size_of(type));

@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "primitives/matrix.hpp"
 #include "runtime/array.hpp"
 
 namespace pointcl {
@@ -65,6 +66,21 @@ Array narrow(const Context& context, const PointView& points, const Vector3& ori
     return make_array({context, DataType::float32, {points.size(), 3}, std::move(buffer)});
 }
 
+Array first_three_columns(const Array& rows) {
+    if (rows.type() != DataType::float32 || rows.shape().size() != 2 || rows.shape()[1] < 3) {
+        fail(ErrorCode::invalid_argument, "Points: the array must be float32 [N, 3] or wider, not {} {}",
+             name_of(rows.type()), rows.shape());
+    }
+    if (rows.shape()[1] == 3) return rows;
+    const std::size_t count = rows.shape()[0];
+    Runtime& runtime = runtime_of(context_of(rows));
+    return runtime.stage("upload", [&] {
+        const Matrix xyz = dense_matrix(runtime.allocate(count * 3 * sizeof(float)), count, 3);
+        copy(runtime, matrix_of(rows).column_range(0, 3), xyz);
+        return make_array({context_of(rows), DataType::float32, {count, 3}, xyz.buffer});
+    });
+}
+
 }  // namespace
 
 Points::Points(const Context& context, const PointView& points)
@@ -73,11 +89,7 @@ Points::Points(const Context& context, const PointView& points)
 Points::Points(const Context& context, const PointView& points, const Vector3& origin)
     : Points(narrow(context, points, origin), origin) {}
 
-Points::Points(const Array& offsets, const Vector3& origin) : offsets_(offsets), origin_(origin) {
-    if (offsets.type() != DataType::float32 || offsets.shape().size() != 2 || offsets.shape()[1] != 3) {
-        fail(ErrorCode::invalid_argument, "Points: the array must be float32 [N, 3], not {} {}",
-             name_of(offsets.type()), offsets.shape());
-    }
+Points::Points(const Array& xyz, const Vector3& origin) : xyz_(first_three_columns(xyz)), origin_(origin) {
     if (!is_plausible(origin)) fail(ErrorCode::invalid_argument, "Points: {} cannot be an origin", origin);
     require_int32_rows(size(), "Points");
 }

@@ -33,7 +33,7 @@ Search::Search(const Index& index) : Search(parts_of(index).context, parts_of(in
 }
 
 Search::Search(const Index& index, const Points& separate, std::string_view operation) : Search(index) {
-    require_same_context(context, context_of(separate.offsets()), operation);
+    require_same_context(context, context_of(separate.xyz()), operation);
     queries = runtime().stage("index", [&] { return sort_into_leaves(separate, index.origin()); });
     is_self = false;
 }
@@ -76,8 +76,8 @@ Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int 
                               bool with_positions) const {
     require_short_loops(runtime(), tree.leaves.size, k);
     if (reach) *reach = runtime().allocate(queries.size * sizeof(float));
-    const Program program{file, fmt::format("-DWITH_POSITIONS={:d} -DBRUTE={:d}", with_positions,
-                                            method == SearchMethod::brute)};
+    const Program program{file, fmt::format("-DWITH_POSITIONS={:d} -DBRUTE={:d} -DEXTRA_LEAVES={}", with_positions,
+                                            method == SearchMethod::brute, runtime().tuning().extra_leaves)};
     return list_kernel(runtime(), program, name, k);
 }
 

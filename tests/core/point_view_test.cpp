@@ -25,6 +25,14 @@ TEST_CASE("a view reads rows, columns and structs") {
     };
     const std::vector<Sample> samples{{0, 1, 2, 3, 0}, {1, 4, 5, 6, 0}};
     CHECK(PointView(&samples[0].x, 2, sizeof(Sample))[1] == second);
+    CHECK(PointView(samples, &Sample::x, &Sample::z, &Sample::y)[1] == Vector3{4, 6, 5});
+    CHECK(PointView(std::vector<Sample>(), &Sample::x, &Sample::y, &Sample::z).size() == 0);
+
+    struct Tagged : Sample {
+        int tag;
+    };
+    const std::vector<Tagged> tagged{{samples[0], 7}, {samples[1], 8}};
+    CHECK(PointView(tagged, &Tagged::x, &Tagged::y, &Tagged::z)[1] == second);
 }
 
 TEST_CASE("a view scales each axis on its own") {

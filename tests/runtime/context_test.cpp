@@ -27,6 +27,15 @@ TEST_CASE("arrays keep their type and shape") {
                 {"[N, 3]"});
 }
 
+TEST_CASE("an array takes another shape, and points the first three of its columns") {
+    const Array flat = Array::upload(shared_context(), std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8});
+    CHECK(Points(flat.reshaped({2, 4})).xyz().download<float>() == std::vector<float>{1, 2, 3, 5, 6, 7});
+    CHECK(Points(Array::upload(shared_context(), std::vector<float>(), {0, 4})).size() == 0);
+    CHECK(flat.shape() == Shape{8});
+    check_error([&] { return flat.reshaped({3, 3}); }, ErrorCode::invalid_argument, {"[8]", "[3, 3]"});
+    check_error([&] { Points(flat.reshaped({4, 2})); }, ErrorCode::invalid_argument, {"[4, 2]"});
+}
+
 TEST_CASE("the budget counts live buffers alone") {
     const Context context({.memory_budget = 1000});
     const std::vector<std::uint8_t> bytes(600);
@@ -72,7 +81,7 @@ TEST_CASE("results outlive the handles that made them") {
 }
 
 TEST_CASE("a wrong tuning is refused") {
-    for (const char* tuning : {"lanes=4", "group=3", "speed=11", "lanes"}) {
+    for (const char* tuning : {"lanes=4", "group=3", "speed=11", "lanes", "sort_bits=64", "gemm=fast"}) {
         check_error([&] { Context({.tuning = tuning}); }, ErrorCode::invalid_argument, {tuning});
     }
 }

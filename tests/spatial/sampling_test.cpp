@@ -78,7 +78,7 @@ TEST_SUITE("small") {
         const Batch chosen = select(batch, Array::upload(shared_context(), Indices{1, -1, 2, 3}, {2, 2}));
         CHECK(chosen.offsets() == Offsets{0, 2, 4});
         CHECK(chosen.points().origin() == site);
-        const Floats xyz = chosen.points().offsets().download<float>();
+        const Floats xyz = chosen.points().xyz().download<float>();
         for (const std::size_t row : {0, 2}) {
             CHECK(Floats{xyz[3 * row], xyz[3 * row + 1], xyz[3 * row + 2]} == Floats{3, -2, 1});
             CHECK(std::isnan(xyz[3 * row + 3]));

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] const Shape& shape() const;
     [[nodiscard]] std::size_t size() const;  ///< The number of values.
 
+    /// Shares the same values, in a shape of the same size.
+    [[nodiscard]] Array reshaped(const Shape& shape) const;
+
     /// Copies the values to the host. T must match type().
     template <class T>
     [[nodiscard]] std::vector<T> download() const {

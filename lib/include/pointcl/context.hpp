@@ -54,4 +54,8 @@ private:
     std::shared_ptr<Impl> impl_;
 };
 
+/// Keeps `options.tuning` in the cache folder, as the start of every later context on this device and driver.
+/// Gives the file.
+POINTCL_API std::filesystem::path store_tuning(const Device& device, const ContextOptions& options);
+
 }  // namespace pointcl

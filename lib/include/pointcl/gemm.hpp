@@ -9,7 +9,7 @@
 namespace pointcl {
 
 enum class GemmBackend {
-    automatic,  ///< CLBlast on a GPU, and `tiled` on a CPU.
+    automatic,  ///< The device's tuning, or else CLBlast on a GPU and `tiled` on a CPU.
     tiled,      ///< Our kernel, which holds a tile of the product in registers.
     clblast,
 };

@@ -12,6 +12,9 @@
 /// Sharing a queue and buffers with the caller's own OpenCL code.
 namespace pointcl::interop {
 
+/// For an OpenCL context of the caller's own, on a device that pointcl chose.
+POINTCL_API cl_device_id device_of(const Device& device);
+
 /// A context that works on the caller's in-order queue, and retains it.
 POINTCL_API Context adopt_queue(cl_command_queue queue, const ContextOptions& options = {});
 

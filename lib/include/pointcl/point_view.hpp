@@ -44,6 +44,14 @@ public:
         : PointView(std::ranges::empty(rows) ? nullptr : std::ranges::data(rows)->data(),
                     std::ranges::size(rows), sizeof(Row)) {}
 
+    /// A container of the caller's structs, as in PointView(scan, &Return::x, &Return::y, &Return::z).
+    template <std::ranges::contiguous_range Range, Coordinate T, class Row>
+    PointView(const Range& rows, T Row::*x, T Row::*y, T Row::*z) {
+        if (std::ranges::empty(rows)) return;
+        const auto& first = *std::ranges::data(rows);
+        *this = PointView(&(first.*x), &(first.*y), &(first.*z), std::ranges::size(rows), sizeof first);
+    }
+
     /// The same points with each axis multiplied by a positive factor, such as metres per foot.
     [[nodiscard]] PointView scaled(const Vector3& factors) const;
 

@@ -17,15 +17,15 @@ public:
     Points(const Context& context, const PointView& points);
     Points(const Context& context, const PointView& points, const Vector3& origin);
 
-    /// Shares a float32 [N, 3] array.
-    explicit Points(const Array& offsets, const Vector3& origin = {});
+    /// Shares a float32 [N, 3] array. Of a wider one, such as a buffer of float4, it copies three columns.
+    explicit Points(const Array& xyz, const Vector3& origin = {});
 
-    [[nodiscard]] std::size_t size() const { return offsets_.shape()[0]; }
+    [[nodiscard]] std::size_t size() const { return xyz_.shape()[0]; }
     [[nodiscard]] const Vector3& origin() const { return origin_; }
-    [[nodiscard]] const Array& offsets() const { return offsets_; }
+    [[nodiscard]] const Array& xyz() const { return xyz_; }  ///< [N, 3], less the origin.
 
 private:
-    Array offsets_;
+    Array xyz_;
     Vector3 origin_;
 };
 

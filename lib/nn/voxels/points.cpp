@@ -47,7 +47,7 @@ std::vector<KernelArgument> map_arguments(const LatticeMap& map, const Vector3& 
 
 SiteRows locate_points(Runtime& runtime, const Batch& batch, const LatticeMap& map) {
     SiteRows rows(runtime, batch.points().size());
-    const Buffer points = device_buffer(batch.points().offsets()),
+    const Buffer points = device_buffer(batch.points().xyz()),
                  offsets = upload_offsets(runtime, batch.offsets());
     std::vector<KernelArgument> arguments = map_arguments(map, batch.points().origin());
     arguments.insert(arguments.begin(), {points, rows.count, offsets, batch.clouds()});

@@ -63,7 +63,7 @@ Array ball_query(const Batch& batch, const Batch& centres, const BallOptions& op
                                                                     : options.method == SearchMethod::brute;
     return runtime_of(balls.context).stage("search", [&] {
         const DeviceOffsets offsets = device_offsets(centres);
-        const Buffer points = device_buffer(centres.points().offsets());
+        const Buffer points = device_buffer(centres.points().xyz());
         return balls.find(is_brute ? "ball_brute" : "ball_partitioned",
                           plant_forest(batch, searched_by(is_brute)), largest_cloud(batch),
                           {points, offsets.offsets, offsets.size, shift});

@@ -33,7 +33,7 @@ Batch select(const Batch& batch, const Array& rows) {
     const Buffer selected = runtime.stage("sampling", [&] {
         const Buffer points = runtime.scratch(rows.size() * 3 * sizeof(float));
         runtime.launch(runtime.kernel({"spatial/batch/select.cl"}, "select_points"), rows.size(),
-                       {device_buffer(batch.points().offsets()), batch.points().size(), device_buffer(rows),
+                       {device_buffer(batch.points().xyz()), batch.points().size(), device_buffer(rows),
                         rows.size(), points});
         return points;
     });

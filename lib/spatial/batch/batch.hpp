@@ -12,7 +12,7 @@
 namespace pointcl {
 
 inline const Context& context_of(const Batch& batch) {
-    return context_of(batch.points().offsets());
+    return context_of(batch.points().xyz());
 }
 
 /// Throws unless the offsets ascend from 0 to `rows`. Without any, it returns those of one cloud.

@@ -43,7 +43,7 @@ Array farthest_point_sample(const Batch& batch, std::size_t count, const Farthes
                 {"spatial/batch/farthest.cl", fmt::format("-DMAX_TEAM={} -DBRUTE={:d}", team, is_brute)},
                 "farthest_points", team);
             const Forest forest = plant_forest(batch, searched_by(is_brute));
-            const Buffer points = device_buffer(batch.points().offsets());
+            const Buffer points = device_buffer(batch.points().xyz());
             const Buffer gaps = runtime.scratch(forest.slots * sizeof(std::int32_t));
             const Buffer summaries = runtime.scratch(is_brute ? 0 : forest.most_nodes() * summary_bytes);
             const std::size_t first = std::min(options.first, batch.points().size());

@@ -52,7 +52,7 @@ Forest plant_forest(const Batch& batch, const ForestOptions& options) {
         .headers = runtime.scratch(batch.clouds() * header_bytes),
         .places = runtime.scratch(options.with_places ? batch.points().size() * sizeof(std::uint32_t) : 0)};
     if (options.with_nodes) forest.nodes = runtime.scratch(forest.most_nodes() * node_bytes);
-    const Buffer points = device_buffer(batch.points().offsets());
+    const Buffer points = device_buffer(batch.points().xyz());
     if (!options.curve) {
         plant_leaves(runtime, forest, points, {}, 0, slots);
         return forest;

@@ -43,7 +43,7 @@ bool prefers_brute(const Batch& batch, const Batch& queries) {
 }
 
 bool is_same(const Batch& one, const Batch& other) {
-    return detail::Access::impl(one.points().offsets()) == detail::Access::impl(other.points().offsets()) &&
+    return detail::Access::impl(one.points().xyz()) == detail::Access::impl(other.points().xyz()) &&
            one.offsets() == other.offsets();
 }
 
