@@ -57,13 +57,9 @@ void add_density(CLI::App& app, Arguments& arguments) {
     CLI::Option* k = add_k(command, options.k);
     command.add_option("--radius", options.radius, "Count the points within this distance instead")
         ->excludes(k);
-    CLI::Option* measure = add_choice(
-        command, "--measure", options.measure,
-        {{"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
-        "With --radius, surface (then the default) or volume");
-    command.parse_complete_callback([&options, measure] {
-        if (options.radius && measure->empty()) options.measure = surface;
-    });
+    add_choice(command, "--measure", options.measure,
+               {{"auto", std::nullopt}, {"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
+               "auto is inverse-sum, or surface with --radius, which also allows volume");
     command.add_flag("--distinct", options.distinct, "Count coincident points once");
     command.add_option("--field", arguments.job.field, "The new field's name");
     add_method(command, options.method);
@@ -157,7 +153,7 @@ void add_watch(CLI::App& app, Arguments& arguments) {
 void add_thin(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, arguments, thin_command, "thin", "Keep one point in each voxel");
     add_survey(command, arguments.job, "A point file or an .html page");
-    command.add_option("--voxel", arguments.voxel_size, "A voxel's side")->required();
+    command.add_option("--voxel-size", arguments.voxel_size, "A voxel's side")->required();
     command
         .add_option("--regions", arguments.regions, "GeoJSON regions of relevance, where every point is kept")
         ->type_name("FILE");
@@ -211,7 +207,7 @@ void add_view(CLI::App& app, Arguments& arguments) {
         add_command(app, arguments, view_command, "view", "Write a page that shows the points in 3D");
     add_inputs(command, arguments.job);
     add_paths(command, "-o,--output", arguments.job.outputs, "The .html file")->required();
-    command.add_option("--field", arguments.job.page.colour_by, "The field that colours the points at first");
+    command.add_option("--colour-by", arguments.job.page.colour_by, "The field that colours the points at first");
     add_page(command, arguments.job);
     add_unit(command, arguments.job);
     add_reading(command, arguments.job);

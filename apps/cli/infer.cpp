@@ -21,8 +21,8 @@ bool takes_surveys(const pointcl::ModelInfo& model) {
 }
 
 void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::NetworkOptions& network) {
-    constexpr std::array tasks{"classification", "part segmentation", "semantic segmentation"};
-    const char* task = tasks.at(static_cast<std::size_t>(model.task));
+    constexpr std::array tasks{"classification", "part_segmentation", "semantic_segmentation"};
+    std::string task = tasks.at(static_cast<std::size_t>(model.task));
     const bool is_exact = std::ranges::all_of(
         network.approximations.value_or(model.approximations), [](const pointcl::Approximation& layer) {
             return layer == pointcl::Approximation{.sorted = layer.sorted};
@@ -30,6 +30,7 @@ void report_model(Run& run, const pointcl::ModelInfo& model, const pointcl::Netw
     run.json["architecture"] = model.architecture;
     run.json["task"] = task;
     run.json["exact"] = is_exact;
+    std::ranges::replace(task, '_', ' ');
     run.say("model", "{} for {}, {} classes, {}", model.architecture, task, model.classes.size(),
             is_exact ? "exact" : "approximate");
 }

@@ -32,7 +32,7 @@ void add_preparation(CLI::App& command, pointcl::survey::InferJobOptions& option
     };
     add_size("--points", options.points, "In one pass; by default the model's");
     add_size("--block-size", options.block_size, "The side of a block in metres; by default the model's");
-    add_size("--stride", options.block_stride, "From one block to the next; less gives more votes");
+    add_size("--block-stride", options.block_stride, "From one block to the next; less gives more votes");
     add_size("--votes", options.votes,
              "How often the points are drawn afresh; by default once, and 12 times for a sparse classifier");
     command
@@ -83,7 +83,7 @@ void add_infer(CLI::App& app, Arguments& arguments) {
     add_preparation(command, infer.options);
     add_network(command, infer);
     add_page(command, arguments.job);
-    for (const char* flag : {"--labels", "--field", "--keep", "--top", "--points", "--block-size", "--stride",
+    for (const char* flag : {"--labels", "--field", "--keep", "--top", "--points", "--block-size", "--block-stride",
                              "--votes", "--max-passes", "--axes", "--unit", "--columns"})
         command.get_option(flag)->excludes(raw);
 }

@@ -8,10 +8,10 @@ namespace {
 
 namespace survey = pointcl::survey;
 
-void report_flagged(Run& run, const char* name, const survey::Report& report) {
-    run.json[name] = report.flagged;
-    run.say(name, "{} ({:.3g} %)", grouped(report.flagged),
-            100 * static_cast<double>(report.flagged) /
+void report_share(Run& run, const char* name, std::uint64_t count, const survey::Report& report) {
+    run.json[name] = count;
+    run.say(name, "{} ({:.3g} %)", grouped(count),
+            100 * static_cast<double>(count) /
                 static_cast<double>(std::max<std::uint64_t>(1, report.points)));
 }
 
@@ -60,7 +60,7 @@ void knn_command(Run& run) {
 void sample_command(Run& run) {
     const survey::Report report = survey::sample(run.job(), run.arguments.samples, run.arguments.sample);
     report_points(run, report);
-    report_flagged(run, "samples", report);
+    report_share(run, "kept", report.kept, report);
     report_work(run, report);
 }
 
@@ -79,7 +79,7 @@ void outliers_command(Run& run) {
             ? survey::radius_outliers(run.job(), arguments.sparse, arguments.outlier_action)
             : survey::statistical_outliers(run.job(), arguments.statistical, arguments.outlier_action);
     report_points(run, report);
-    report_flagged(run, "outliers", report);
+    report_share(run, "outliers", report.outliers, report);
     report_work(run, report);
 }
 
@@ -93,9 +93,9 @@ void distance_command(Run& run) {
 
 void thin_command(Run& run) {
     const survey::Report report =
-        survey::voxel_thin(run.job(), run.arguments.voxel_size, run.arguments.regions);
+        survey::voxel_thin(run.job(), run.arguments.voxel_size, {run.arguments.regions});
     report_points(run, report);
-    report_flagged(run, "kept", report);
+    report_share(run, "kept", report.kept, report);
     report_work(run, report);
 }
 

@@ -53,7 +53,7 @@ void add_knn(CLI::App& app, Arguments& arguments) {
         }
         if (arguments.features) throw CLI::ValidationError("--features needs an exact --method");
         arguments.window = {.shifted = shifted->as<bool>()};
-        if (!width->empty()) arguments.window->width = width->as<std::size_t>();
+        if (!width->empty()) arguments.window->window = width->as<std::size_t>();
     });
     add_measuring(command, arguments.job);
 }
@@ -63,8 +63,8 @@ void add_sample(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, arguments, sample_command, "sample", "Pick a given number of well-spread points");
     add_path(command, "IN", arguments.job.inputs, "A point file")->required();
-    command.add_option("-n", arguments.samples, "How many")->required()->check(positive());
-    add_choice(command, "--method", arguments.sample.method, {{"fps", farthest_point}, {"morton", morton}},
+    command.add_option("-n,--count", arguments.samples, "How many")->required()->check(positive());
+    add_choice(command, "--method", arguments.sample.method, {{"farthest-point", farthest_point}, {"morton", morton}},
                "Each the farthest from those before it, or even steps along a Morton curve");
     add_paths(command, "-o,--output", arguments.job.outputs,
               "A point file, an .html page, or the bare points as .npy; may be repeated");

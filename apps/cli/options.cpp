@@ -209,7 +209,7 @@ void add_page(CLI::App& command, Job& job) {
 void add_picture(CLI::App& command, Job& job) {
     using enum pointcl::survey::Projection;
     add_page(command, job);
-    add_choice(command, "--view", job.picture.projection,
+    add_choice(command, "--projection", job.picture.projection,
                {{"top", top}, {"front", front}, {"side", side}, {"panorama", panorama}},
                "What a .png shows; a panorama needs --scanner")
         ->group("Pages and pictures");

@@ -44,7 +44,7 @@ void report_grid(Run& run, const pointcl::Grid& grid, const pointcl::Vector3& sp
 void sdf_command(Run& run) {
     const survey::SdfJobOptions& options = run.arguments.sdf;
     if (!options.grid && run.arguments.job.inputs.empty()) usage_error("sdf needs --grid N or --points FILE");
-    const survey::SdfReport found = survey::signed_distances(run.job(), options);
+    const survey::SdfReport found = survey::signed_distance(run.job(), options);
     for (std::size_t i = 0; i < found.meshes.size(); ++i)
         report_mesh(run, options.meshes[i], found.meshes[i]);
     if (found.grid) report_grid(run, *found.grid, found.spacing);

@@ -23,9 +23,9 @@ constexpr std::array<FurtherResult, 4> further_results{
       "The direction in which the distance grows, as float32"},
      {"--closest-points", &SdfOptions::closest_points, &SdfJobOptions::closest_points,
       "The nearest point of the surface, as float64"},
-     {"--triangle-ids", &SdfOptions::triangles, &SdfJobOptions::triangles,
+     {"--triangles", &SdfOptions::triangles, &SdfJobOptions::triangles,
       "The nearest triangle of the nearest mesh, from 0, as int32"},
-     {"--object-ids", &SdfOptions::objects, &SdfJobOptions::objects, "The nearest mesh, from 0, as int32"}}};
+     {"--objects", &SdfOptions::objects, &SdfJobOptions::objects, "The nearest mesh, from 0, as int32"}}};
 
 template <class Number>
 std::optional<Number> number_in(std::string_view word) {
@@ -153,7 +153,7 @@ void add_sdf(CLI::App& app, Arguments& arguments) {
     add_measure(command, arguments.sdf.sdf);
     add_further_results(command, arguments.sdf);
     add_picture(command, arguments.job);
-    command.get_option("--view")->excludes(grid);
+    command.get_option("--projection")->excludes(grid);
     command
         .add_option_function<std::string>(
             "--slice", [&arguments](const std::string& text) { arguments.sdf.slice = parse_slice(text); },

@@ -22,7 +22,7 @@ void show_epoch(Run& run, const survey::Epoch& epoch, Json& history) {
 
 void report_input(Run& run, const pointcl::SparseInput& input) {
     using enum pointcl::SparseSource;
-    constexpr std::array sources{"shapes", "scenes", "strokes", "frames"};
+    constexpr std::array sources{"shape", "scene", "strokes", "frames"};
     constexpr std::array lattices{"cubic", "tetrahedral", "square", "triangular"};
     const pointcl::SiteGrid& grid = input.grid;
     const char* source = sources.at(static_cast<std::size_t>(input.source));
@@ -41,13 +41,13 @@ void report_input(Run& run, const pointcl::SparseInput& input) {
         run.say("input", "changes of over {:.3g} % between frames, {}", 100 * input.threshold, place);
     } else {
         run.json["scale"] = input.scale;
-        run.say("input", "{} {:.3g} sites across, {}", source, input.scale, place);
+        run.say("input", "{} {:.3g} sites across, {}", input.source == shape ? "shapes" : source, input.scale, place);
     }
 }
 
 void report_design(Run& run, const survey::TrainReport& found) {
     const bool classifies = found.model.task == pointcl::Task::classification;
-    run.json["task"] = classifies ? "classification" : "semantic segmentation";
+    run.json["task"] = classifies ? "classification" : "semantic_segmentation";
     run.json["network"] = found.notation;
     run.say("network", "{}", found.notation);
     report_input(run, *found.model.sparse);

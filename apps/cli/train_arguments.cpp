@@ -76,7 +76,7 @@ void add_classifier(CLI::App& command, survey::ClassifierOptions& options) {
     const std::string group = "Classifiers";
     add_choice(command, "--source", options.source,
                {{"auto", std::nullopt},
-                {"shapes", SparseSource::shape},
+                {"shape", SparseSource::shape},
                 {"strokes", SparseSource::strokes},
                 {"frames", SparseSource::frames}},
                "What the files hold")
@@ -99,7 +99,7 @@ void add_classifier(CLI::App& command, survey::ClassifierOptions& options) {
         ->allow_extra_args(false)
         ->check(positive())
         ->group(group);
-    add_choice(command, "--rotate", options.rotation,
+    add_choice(command, "--rotation", options.rotation,
                {{"auto", std::nullopt},
                 {"any", Rotation::any},
                 {"y", Rotation::about_y},
@@ -130,7 +130,7 @@ void add_segmenter(CLI::App& command, survey::SegmenterOptions& options) {
         ->group(group);
     command
         .add_option_function<std::vector<std::string>>(
-            "--class,--classes",
+            "--class",
             [&options](const std::vector<std::string>& words) {
                 for (const std::string& word : words) options.classes.push_back(parse_class(word));
             },

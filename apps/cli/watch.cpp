@@ -34,9 +34,9 @@ Json to_json(const WatchedScan& scan) {
               {"message", scan.message},
               {"seconds", scan.seconds},
               {"recomputed", scan.recomputed},
-              {"icp", nullptr}};
+              {"refinement", nullptr}};
     if (const auto& fit = scan.refinement) {
-        json["icp"] = {{"residual", fit->residual},
+        json["refinement"] = {{"residual", fit->residual},
                        {"shift", fit->shift},
                        {"rotation_degrees", fit->rotation_degrees},
                        {"overlap", fit->overlap}};

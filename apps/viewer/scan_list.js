@@ -5,15 +5,15 @@ import { counted, formatLength, formatNumber, formatShare } from "./numbers.js";
  * @param {Scan} scan
  * @param {boolean} metres
  */
-function scanItem({ name, status, base, points, message, seconds, icp }, metres) {
+function scanItem({ name, status, base, points, message, seconds, refinement }, metres) {
   const lines = [];
   if (status === "merged") {
     const time = seconds ? ` in ${formatNumber(seconds, 2)} s` : "";
     lines.push(`${base ? "Base model, " : ""}${counted(points, "point")}${time}`);
   }
-  if (icp) {
-    lines.push(`ICP residual ${formatLength(icp.residual, metres)}, overlap ${formatShare(icp.overlap)}`);
-    lines.push(`Moved by ${formatLength(icp.shift, metres)} and ${Number(icp.rotation_degrees.toFixed(3))}°`);
+  if (refinement) {
+    lines.push(`ICP residual ${formatLength(refinement.residual, metres)}, overlap ${formatShare(refinement.overlap)}`);
+    lines.push(`Moved by ${formatLength(refinement.shift, metres)} and ${Number(refinement.rotation_degrees.toFixed(3))}°`);
   }
   return make("li", {},
     make("div", { className: "row" }, make("span", { className: "grow name" }, name),

@@ -107,7 +107,7 @@ interface Scan {
   points: number;
   message: string;
   seconds: number;
-  icp: { residual: number; shift: number; rotation_degrees: number; overlap: number } | null;
+  refinement: { residual: number; shift: number; rotation_degrees: number; overlap: number } | null;
 }
 
 interface LiveState {

@@ -1,4 +1,4 @@
-#include <pointcl/density.hpp>
+#include "spatial/density.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -18,7 +18,7 @@ void validate(const DensityOptions& options) {
         fail(ErrorCode::invalid_argument, "density: the radius must be positive and finite, not {}",
              *options.radius);
     }
-    if (options.measure != DensityMeasure::surface && options.measure != DensityMeasure::volume) {
+    if (measure_of(options) != DensityMeasure::surface && measure_of(options) != DensityMeasure::volume) {
         fail(ErrorCode::invalid_argument,
              "density: a radius goes with the measures surface and volume alone");
     }
@@ -31,7 +31,7 @@ Buffer measure(const Search& search, const DensityOptions& options) {
     if (options.radius) {
         const double radius = *options.radius;
         const double disc = std::numbers::pi * radius * radius;
-        const double size = options.measure == DensityMeasure::surface ? disc : 4 * disc * radius / 3;
+        const double size = measure_of(options) == DensityMeasure::surface ? disc : 4 * disc * radius / 3;
         return weighted_ball_counts(search, static_cast<float>(radius), static_cast<float>(1 / size));
     }
     if (search.queries.valid <= static_cast<std::size_t>(options.k)) {
@@ -41,7 +41,7 @@ Buffer measure(const Search& search, const DensityOptions& options) {
     Buffer values = search.runtime().allocate(search.queries.size * sizeof(float));
     search.launch_all(
         search.nearest_kernel("spatial/density.cl", "density", options.k, options.method, false),
-        {options.k, options.measure, values});
+        {options.k, measure_of(options), values});
     return values;
 }
 

@@ -53,7 +53,7 @@ def test_a_bare_reference_is_in_the_scans_coordinates(scan):
 
 def test_thinning_keeps_whole_records(scan):
     voxels = len(np.unique(np.floor(scan.xyz * FOOT), axis=0))
-    assert report("thin", "scan.las", "--voxel", 1, "-o", "out.las")["kept"] == voxels
+    assert report("thin", "scan.las", "--voxel-size", 1, "-o", "out.las")["kept"] == voxels
     kept = laspy.read("out.las")
     assert len(kept) == voxels and np.array_equal(kept.points.array, scan.points.array[kept.intensity])
 
@@ -67,8 +67,8 @@ def test_thinning_keeps_whole_records(scan):
         "outliers --min-neighbors 3",
         "outliers -o map.png",
         "distance",
-        "thin --voxel 0",
-        "thin --voxel nan",
+        "thin --voxel-size 0",
+        "thin --voxel-size nan",
     ],
 )
 def test_wrong_usage(command):

@@ -129,7 +129,7 @@ def test_a_sparse_wall_on_a_dense_floor_counts_in_full():
 def test_thinning_warns_if_no_point_is_in_a_region():
     save_las("in.las", lattice(5, 5, 0.5))
     regions = save_regions(rectangle(0, 0, 5, 5, z_min=1))
-    assert "no point lies" in report("thin", "in.las", "--voxel", 1, "--regions", regions)["warnings"][0]
+    assert "no point lies" in report("thin", "in.las", "--voxel-size", 1, "--regions", regions)["warnings"][0]
 
 
 def test_the_property_upright_overrules_the_guess():
@@ -224,8 +224,8 @@ def test_tiles_give_the_whole_scans_verdict():
 def test_thinning_keeps_all_inside_the_regions(tiling):
     save_las("in.las", np.random.default_rng(1).random((20_000, 3)) * [10, 10, 2], gps_time=np.arange(20_000))
     regions = save_regions(rectangle(2.001, 2.001, 5.001, 5.001, z_max=1.001))
-    report("thin", "in.las", "--voxel", 1, "-o", "coarse.las")
-    report("thin", "in.las", "--voxel", 1, "--regions", regions, "-o", "out.las", *tiling)
+    report("thin", "in.las", "--voxel-size", 1, "-o", "coarse.las")
+    report("thin", "in.las", "--voxel-size", 1, "--regions", regions, "-o", "out.las", *tiling)
     xyz = laspy.read("in.las").xyz - [*SITE, 0]
     inside = np.flatnonzero(((xyz > [2.001, 2.001, -1]) & (xyz < [5.001, 5.001, 1.001])).all(axis=1))
     assert np.array_equal(

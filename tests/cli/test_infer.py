@@ -70,7 +70,7 @@ def test_a_room_is_cut_and_normalised_as_in_training(blocks):
     probe = Probe(centre_on_points=not blocks)
     xyz, rgb = room(900)
     path = write_csv(xyz + FAR, (*RGB, "time"), np.column_stack([rgb, np.arange(900)]))
-    found, table = labelled(probe.path, path, "--stride", blocks.get("stride", 1), "--votes", 2)
+    found, table = labelled(probe.path, path, "--block-stride", blocks.get("stride", 1), "--votes", 2)
     assert_results(table, room_probabilities(probe, xyz, rgb / 255, **blocks))
     assert table.dtype.names == ("x", "y", "z", *RGB, "time", "confidence", "prediction")
     assert np.array_equal(table["y"], (xyz + FAR)[:, 1]) and np.array_equal(table["time"], np.arange(900))
@@ -346,7 +346,7 @@ def test_bad_raw_input_is_refused():
     [
         (["--category", 1], 2, "takes no category"),
         (["--axes", "x,y,y"], 2, "'x,y,y'"),
-        (["--stride", 2], 2, "the stride must be from 0.0625 to 1, not 2"),
+        (["--block-stride", 2], 2, "the stride must be from 0.0625 to 1, not 2"),
         (["--points", 2**20 + 1], 2, "must be from 1 to 1048576"),
         (["--field", "confidence"], 2, "another result"),
         (["-o", "out.png"], 2, "no picture"),
@@ -397,7 +397,7 @@ def test_progress_shows_and_ctrl_c_stops():
         "in.npy",
         "--votes",
         "1000",
-        "--stride",
+        "--block-stride",
         "0.5",
         "-o",
         "out.ply",

@@ -29,7 +29,7 @@ def scans(tmp_path_factory):
         "normals IN -o out.ply",
         "knn IN --indices out.npy",
         "distance IN --to IN -o out.npy",
-        "thin IN --voxel 0.1 -o out.las",
+        "thin IN --voxel-size 0.1 -o out.las",
         "convert IN out.laz",
     ],
 )

@@ -73,7 +73,7 @@ def test_a_heap_of_duplicates_and_an_empty_file_make_pages():
 def test_files_with_different_fields_share_a_page():
     Path("a.csv").write_text("x,y,z,heat\n0,0,0,1.5\n")
     Path("b.csv").write_text("x,y,z,label\n1,0,0,4\n")
-    run("view", "a.csv", "b.csv", "-o", "page.html", "--field", "label")
+    run("view", "a.csv", "b.csv", "-o", "page.html", "--colour-by", "label")
     scene = scene_of("page.html")
     np.testing.assert_array_equal(scene["values"]["heat"], [1.5, np.nan])
     np.testing.assert_array_equal(scene["values"]["label"], [np.nan, 4])
@@ -95,7 +95,7 @@ def test_named_fields_alone_go_in_and_a_wrong_name_is_refused():
     random_las(7).write("scan.las")
     run("density", "scan.las", "-o", "page.html", "--fields", "echo")
     assert set(scene_of("page.html")["values"]) == {"echo", "density"}
-    assert "intensity" in refusal("view", "scan.las", "-o", "no.html", "--field", "Intens", status=2)
+    assert "intensity" in refusal("view", "scan.las", "-o", "no.html", "--colour-by", "Intens", status=2)
     assert ".html" in refusal("view", "scan.las", "-o", "no.las", status=2)
     assert "100" in refusal("view", "scan.las", "-o", "no.html", "--max-points", 10**9, status=2)
     assert not list(Path().glob("no.*"))

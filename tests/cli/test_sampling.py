@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 FOOT = 1200 / 3937
-METHODS = pytest.mark.parametrize("method", ["fps", "morton"])
+METHODS = pytest.mark.parametrize("method", ["farthest-point", "morton"])
 
 
 def picked(source, count, *options):
@@ -69,7 +69,7 @@ def lattice():
 
 
 def test_farthest_points_come_in_the_order_picked(xyz):
-    rows = picked("scan.npy", 200, "--method", "fps", "-o", "out.npy")
+    rows = picked("scan.npy", 200, "--method", "farthest-point", "-o", "out.npy")
     assert_farthest(xyz, rows)
     assert np.load("out.npy").dtype == np.float64 and np.array_equal(np.load("out.npy"), xyz[rows])
 
@@ -94,12 +94,12 @@ def test_the_samplers_cover_a_real_scan():
     run("convert", DATA / "scans/bun000.ply", "bunny.npy")
     points = np.load("bunny.npy")
     rows = {
-        method: picked(DATA / "scans/bun000.ply", 1024, "--method", method) for method in ("fps", "morton")
+        method: picked(DATA / "scans/bun000.ply", 1024, "--method", method) for method in ("farthest-point", "morton")
     }
-    assert_farthest(points, rows["fps"][:200])
+    assert_farthest(points, rows["farthest-point"][:200])
     rows["random"] = np.random.default_rng(1).choice(len(points), 1024, replace=False)
     gaps = {method: KDTree(points[own]).query(points)[0] for method, own in rows.items()}
-    assert gaps["fps"].max() < gaps["morton"].max() and gaps["morton"].mean() < gaps["random"].mean()
+    assert gaps["farthest-point"].max() < gaps["morton"].max() and gaps["morton"].mean() < gaps["random"].mean()
 
 
 @METHODS

@@ -134,7 +134,7 @@ def test_a_scene_of_posed_meshes():
     write_obj("brick.obj", CORNERS * BRICK)
     scene = ["brick.obj", "--pose", "turn.pose", write_obj("cube.obj"), "--pose", "none"]
     scene += ["brick.obj", "--pose", "shift.pose"]
-    values, samples, found = on_grid(*scene, "--grid", 12, "--object-ids", "ids.npy")
+    values, samples, found = on_grid(*scene, "--grid", 12, "--objects", "ids.npy")
     each = [
         box_distance((samples - shift) @ turn.as_matrix(), BRICK),
         box_distance(samples),

@@ -16,7 +16,7 @@ from solids import BRICK, CORNERS, FACES, TOP, TOPLESS, box_distance, read_vti, 
 
 FAR = np.array([500_000.123456789, 5_000_000.987654321, 100.1])
 FURTHER = {"gradient": "--gradients", "closest": "--closest-points"}
-FURTHER |= {"triangle": "--triangle-ids", "object": "--object-ids"}
+FURTHER |= {"triangle": "--triangles", "object": "--objects"}
 
 
 @pytest.fixture(autouse=True)
@@ -176,7 +176,7 @@ def test_deviations_are_drawn_about_zero():
         ("--points scan.npy -o out.vti", "needs a grid"),
         ("--grid 4 -o out.npy --gradients out.npy", "two results"),
         ("--grid 4 -o out.npy --gradients", ".npy file of its own"),
-        ("--grid 4 -o out.vti --object-ids --field object", "another result"),
+        ("--grid 4 -o out.vti --objects --field object", "another result"),
         ("--grid 4 --method vertex-naive --gradients g.npy", "no gradients"),
         ("--grid 4 --slice w -o out.png", "x, y or z"),
         ("--grid 4 --slice x -o out.npy", ".png"),

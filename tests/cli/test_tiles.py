@@ -122,7 +122,7 @@ def test_distance(cloud, compute, shift):
 
 @pytest.mark.parametrize("side", [0.5, 20])
 def test_thinning(cloud, compute, side):
-    kept = compute("thin", "--voxel", side)
+    kept = compute("thin", "--voxel-size", side)
     voxels, members = np.unique(np.floor(cloud / side), axis=0, return_inverse=True)
     assert len(kept) == len(voxels) == compute.summary["kept"]
     nearest = np.full(len(voxels), np.inf)
@@ -130,7 +130,7 @@ def test_thinning(cloud, compute, side):
     in_order = kept[np.lexsort(np.floor(kept / side).T[::-1])]
     assert np.array_equal(np.floor(in_order / side), voxels)
     assert np.linalg.norm(in_order / side % 1 - 0.5, axis=1) == pytest.approx(nearest, abs=1e-4)
-    run("thin", "in.npy", "--voxel", side, "-o", "whole.npy")
+    run("thin", "in.npy", "--voxel-size", side, "-o", "whole.npy")
     assert np.array_equal(kept, np.load("whole.npy"))
 
 

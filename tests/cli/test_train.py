@@ -69,7 +69,7 @@ def test_a_killed_run_goes_on_to_the_same_bytes_and_refuses_another(boxes, train
     saved = CHECKPOINT.read_bytes()
     assert len(probabilities(CHECKPOINT, boxes / "rod/test/test0.obj", "--votes", 1)) == 3
 
-    message = refusal("train", "moved", *LONG, "-o", MODEL, "--seed", 9, "--rotate", "z")
+    message = refusal("train", "moved", *LONG, "-o", MODEL, "--seed", 9, "--rotation", "z")
     assert "other settings (rotation any, not z; seed 0, not 9)" in message and "--redo" in message
     changed = Path("moved/rod/train/train0.obj")
     original = changed.read_bytes()

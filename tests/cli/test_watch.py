@@ -144,9 +144,9 @@ def test_refining_undoes_a_known_offset_and_follows_the_scan_before():
     write_las(SITE / "b.las", moved(truth, turn(1.5, np.median(truth, axis=0), [0.3, -0.4, 0])))
     write_las(SITE / "c.las", ground(1000, 3, at=(500, 0)))
     first, second, apart = once("--refine", "-o", "all.las")["scans"]
-    assert first["icp"] is None and second["icp"]["residual"] < 0.01 and second["icp"]["overlap"] > 0.8
-    assert [second["icp"]["shift"], second["icp"]["rotation_degrees"]] == approx([0.5, 1.5], abs=0.02)
-    assert apart["icp"] is None and apart["status"] == "merged" and "not refined" in apart["message"]
+    assert first["refinement"] is None and second["refinement"]["residual"] < 0.01 and second["refinement"]["overlap"] > 0.8
+    assert [second["refinement"]["shift"], second["refinement"]["rotation_degrees"]] == approx([0.5, 1.5], abs=0.02)
+    assert apart["refinement"] is None and apart["status"] == "merged" and "not refined" in apart["message"]
     merged = laspy.read("all.las")
     assert merged.xyz[20_000:30_000] == approx(truth, abs=0.01, rel=0)
     assert KDTree(merged.xyz).query(merged.xyz, 11)[0].sum(axis=1) == approx(1 / merged.density, rel=0.01)
@@ -160,8 +160,8 @@ def test_refining_reaches_as_far_as_asked():
     write_las("base.las", ground(20_000, 1, size=30))
     write_las(SITE / "high.las", ground(10_000, 2, at=(5, 5)) + [0, 0, 1])
     options = ["--base", "base.las", "--refine", "--max-distance"]
-    assert once(*options, 0.1)["scans"][1]["icp"] is None
-    assert once(*options, 2)["scans"][1]["icp"]["shift"] == approx(1, abs=0.02)
+    assert once(*options, 0.1)["scans"][1]["refinement"] is None
+    assert once(*options, 2)["scans"][1]["refinement"]["shift"] == approx(1, abs=0.02)
 
 
 def test_a_restart_after_a_kill_loses_nothing(watch):
@@ -169,22 +169,22 @@ def test_a_restart_after_a_kill_loses_nothing(watch):
     server = watch("--refine")
     server.scan("z.las")
     write_las(SITE / "a.las", ground(10_000, 2, at=(5, 5)) + [0.2, 0, 0.1])
-    fit = server.scan("a.las")["icp"]
+    fit = server.scan("a.las")["refinement"]
     assert server.put(collection(region("Yard", (6, 6, 12, 12), spacing=1))).status == 200
     before, scene = server.until(lambda state: state["verdict"]), server.scene()
     assert "another pointcl" in refusal("watch", SITE, "--once")
     server.kill()
 
     server = watch("--refine")
-    after = server.until(lambda state: state["verdict"] and state["scans"].get("a.las", {}).get("icp"))
-    assert list(after["scans"]) == ["z.las", "a.las"] and after["scans"]["a.las"]["icp"] == fit
+    after = server.until(lambda state: state["verdict"] and state["scans"].get("a.las", {}).get("refinement"))
+    assert list(after["scans"]) == ["z.las", "a.las"] and after["scans"]["a.las"]["refinement"] == fit
     assert (after["regions"], after["verdict"]) == (before["regions"], before["verdict"])
     assert np.array_equal(np.sort(server.scene()["xyz"], axis=0), np.sort(scene["xyz"], axis=0))
     server.kill()
 
     # The pose is remembered: nothing is left to fit the scan to.
     (SITE / "z.las").unlink()
-    assert once("--refine")["scans"][0]["icp"] == fit
+    assert once("--refine")["scans"][0]["refinement"] == fit
 
 
 def test_state_that_cannot_be_used_is_named_and_kept():
@@ -303,10 +303,10 @@ def test_a_real_scan_in_overlapping_parts_equals_a_run_from_scratch(watch, name)
 def test_a_mobile_scan_finds_its_place_on_an_airborne_base():
     shutil.copy(DATA / "scans" / "MLS_Clip.laz", SITE)
     options = ["--base", DATA / "scans" / "ALS_Clip.laz", "--refine", "-o"]
-    assert once(*options, "as_given.las")["scans"][1]["icp"]
+    assert once(*options, "as_given.las")["scans"][1]["refinement"]
     given = laspy.read("as_given.las").xyz
     np.savetxt(SITE / "MLS_Clip.pose", turn(2, given.mean(axis=0), [0.6, -0.5, 0.3]))
-    assert once(*options, "offset.las")["scans"][1]["icp"]["shift"] > 0.5
+    assert once(*options, "offset.las")["scans"][1]["refinement"]["shift"] > 0.5
     assert np.abs(laspy.read("offset.las").xyz - given).max() < 0.1
 
 

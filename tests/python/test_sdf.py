@@ -44,7 +44,9 @@ def test_a_scene_of_moved_surfaces_far_from_the_origin(cube):
     each = np.array([to_cube((points - pose[:3, 3]) @ pose[:3, :3]) for pose in poses])
     scene = [cube.moved(pose) for pose in poses]
     assert pointcl.signed_distance(scene, points) == approx(each.min(axis=0), abs=1e-5)
-    distances, gradients, closest, triangles, objects = pointcl.closest_points(scene, points)
+    found = pointcl.closest_points(scene, points)
+    distances, gradients, closest = found.distances, found.gradients, found.closest_points
+    triangles, objects = found.triangles, found.objects
     assert np.array_equal(objects, each.argmin(axis=0)) and set(triangles) <= set(range(12))
     assert np.abs(closest + distances[:, None] * gradients - points).max() < 1e-4
 

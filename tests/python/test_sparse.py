@@ -31,7 +31,7 @@ def test_a_convolution_and_its_gradients_equal_dense_ones(grid, stride, output):
     sites, features, dense = grid
     random = np.random.default_rng(11)
     weights, bias = random.normal(size=(27, 4, 5)), random.normal(size=5)
-    rules = sparse.RuleBook(sites, 3, stride=stride, padding=(1, 1, 1), output=output)
+    rules = sparse.RuleBook(sites, 3, stride=stride, padding=(1, 1, 1), sites=output)
     seen = windows(dense, stride)[tuple(rules.output.coordinates.T)]
     linear = np.einsum("sit,tio->so", seen, weights)
     assert sparse.convolve(rules, features, weights, bias) == approx(linear + bias, abs=1e-4)

@@ -34,10 +34,10 @@ def test_retraining_reports_what_the_program_then_scores(rooms, capsys):
     retrain("a.ply", "b.ply", "c.ply", "--test", "./c.ply", "-o", "out.safetensors", "--compare", *options)
     found = json.loads(capsys.readouterr().out)
     accuracies = {name: score["accuracy"] for name, score in found["scores"].items()}
-    assert list(accuracies) == ["exact", "approximate", "approximate, retrained", "exact, retrained"]
+    assert list(accuracies) == ["exact", "approximate", "approximate_retrained", "exact_retrained"]
     assert max(list(accuracies.values())[:2]) < 0.8 and min(list(accuracies.values())[2:]) > 0.93
     scored = report("infer", "out.safetensors", "c.ply")
-    assert not scored["exact"] and scored["accuracy"] == approx(accuracies["approximate, retrained"])
+    assert not scored["exact"] and scored["accuracy"] == approx(accuracies["approximate_retrained"])
 
     retrain("a.ply", "b.ply", "-o", "again.safetensors", *options)
     assert Path("again.safetensors").read_bytes() == Path("out.safetensors").read_bytes()

@@ -33,7 +33,7 @@ def assert_same_values_and_gradients(found, dense, rules, inputs):
 def test_a_convolution_equals_conv3d(coordinates, stride, output):
     inputs = [torch.randn(*shape, requires_grad=True) for shape in ((len(coordinates), 4), (27, 4, 5), (5,))]
     features, weight, bias = inputs
-    rules = RuleBook(Sites(coordinates, size=9), 3, stride=stride, padding=1, output=output)
+    rules = RuleBook(Sites(coordinates, size=9), 3, stride=stride, padding=1, sites=output)
     kernel = weight.permute(2, 1, 0).reshape(5, 4, 3, 3, 3)
     dense = functional.conv3d(as_dense(coordinates, features, 0.0), kernel, bias, stride, 1)
     assert_same_values_and_gradients(sparse_conv(rules, *inputs), dense, rules, inputs)
@@ -53,7 +53,7 @@ class UNet(torch.nn.Module):
         self.down, self.up, self.head = SparseConv(8, 8), SparseConv(8, 8), torch.nn.Linear(16, 2)
 
     def forward(self, sites, features):
-        fine = self.norm(self.first(RuleBook(sites, output="submanifold"), features)).relu()
+        fine = self.norm(self.first(RuleBook(sites, sites="submanifold"), features)).relu()
         strided = RuleBook(sites, stride=2, padding=1)
         return self.head(torch.cat([fine, self.up(strided.inverse(), self.down(strided, fine).relu())], 1))
 

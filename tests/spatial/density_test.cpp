@@ -13,7 +13,7 @@ std::string density_fault(const reference::Cloud& points, const DensityOptions& 
                           const Context& context, std::size_t samples = 500) {
     const Index index = index_of(points, context);
     return reference::Judge{points, index.origin(), nullptr, points.size() / samples + 1}.density(
-        options.k, static_cast<reference::Measure>(options.measure),
+        options.k, static_cast<reference::Measure>(options.measure.value_or(DensityMeasure::inverse_sum)),
         density(index, options).download<float>(), options.distinct);
 }
 
@@ -30,7 +30,7 @@ TEST_SUITE("small") {
         CHECK(first({2, DensityMeasure::spacing}) == doctest::Approx(2));
         CHECK(first({2, DensityMeasure::surface}) == doctest::Approx(2 / (9 * pi)));
         CHECK(first({2, DensityMeasure::volume}) == doctest::Approx(2 / (36 * pi)));
-        CHECK(first({.measure = DensityMeasure::surface, .radius = 3}) == doctest::Approx(3 / (9 * pi)));
+        CHECK(first({.radius = 3}) == doctest::Approx(3 / (9 * pi)));
         CHECK(first({.measure = DensityMeasure::volume, .radius = 3}) == doctest::Approx(3 / (36 * pi)));
     }
 
@@ -84,7 +84,7 @@ TEST_CASE("density refuses what has no answer") {
                 {"distinct", "has 2"});
     check_error([&] { density(index_of(on_x_axis({NAN})), {.distinct = true}); }, ErrorCode::invalid_data,
                 {"has 0"});
-    check_error([&] { density(index, {.radius = 1}); }, ErrorCode::invalid_argument, {"surface"});
+    check_error([&] { density(index, {.measure = DensityMeasure::spacing, .radius = 1}); }, ErrorCode::invalid_argument, {"surface"});
     check_error([&] { density(index, {.measure = DensityMeasure::volume, .radius = 0}); },
                 ErrorCode::invalid_argument, {"positive"});
 }

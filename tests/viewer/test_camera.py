@@ -169,7 +169,7 @@ def test_a_flight_ends_where_a_jump_does(show, pages):
 
 def test_georeferenced_points_are_drawn_like_local_ones(show, pages):
     write_yard("local.las", corner=np.zeros(3))
-    run("view", "local.las", "-o", "local.html", "--field", "red")
+    run("view", "local.las", "-o", "local.html", "--colour-by", "red")
     local, far = (drawn(show(page).picture()) for page in ("local.html", pages / "colour.html"))
     assert (local != far).sum() < 0.002 * local.sum()
 

@@ -97,7 +97,7 @@ def test_twenty_labels_can_be_told_apart_whatever_their_numbers(show):
     labels = [0, 1, 2, 10, 11, 30, 40, 44, 48, 50, 51, 52, 70, 71, 72, 80, 81, 99, 252, 255]
     with open("scan.csv", "w") as file:
         file.write("\n".join(["x,y,z,label", *(f"{i},0,0,{label}" for i, label in enumerate(labels))]))
-    run("view", "scan.csv", "-o", "page.html", "--field", "label")
+    run("view", "scan.csv", "-o", "page.html", "--colour-by", "label")
     viewer = show("page.html").plain()
     viewer.press("Top")
     picture = viewer.picture()
@@ -125,7 +125,7 @@ def test_values_that_are_missing_or_infinite(show):
     rows = [f"{10 * i},0,0,{value}" for i, value in enumerate(values)]
     with open("scan.csv", "w") as file:
         file.write("\n".join(["x,y,z,echo", *rows]))
-    run("view", "scan.csv", "-o", "page.html", "--field", "echo")
+    run("view", "scan.csv", "-o", "page.html", "--colour-by", "echo")
     viewer = show("page.html").plain()
     viewer.press("Top")
     assert "1 point without a value" in viewer["#threshold-count"].text_content()

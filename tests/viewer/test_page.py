@@ -29,7 +29,7 @@ def test_names_stay_text(show):
     name = "<img src=x onerror=alert(1)>&amp;<!--'@SCENE@ é"
     field = "</script><b>&lt;@SCRIPT@"
     Path(f"{name}.csv").write_text(f"x,y,z,{field}\n0,0,0,0.5\n1,0,0,1.5\n2,0,0,2.5\n", encoding="utf-8")
-    run("view", f"{name}.csv", "-o", "page.html", "--field", field)
+    run("view", f"{name}.csv", "-o", "page.html", "--colour-by", field)
     viewer = show("page.html")
     assert viewer["#title"].text_content() == f"{name}.csv"
     assert viewer.page.title().startswith(name)

@@ -38,7 +38,7 @@ def shapes(data: Path, folder: Path) -> list[object]:
         network.settings["preprocessing"] = {"points": 512}
         fit(network, meshes, epochs=30, batch=32, learning_rate=5e-3, fine_tune=False, rotation="z", votes=4)
         network.save(model)
-    options = "--full --epochs 40 --batch 32 --learning-rate 0.005 --rotation z --votes 8"
+    options = "--no-fine-tune --epochs 40 --batch 32 --learning-rate 0.005 --rotation z --votes 8"
     return [model, meshes, *options.split()]
 
 

@@ -21,8 +21,8 @@ nb::list list_of(const auto& items, const auto& convert) {
 }
 
 nb::object place_record(const survey::Place& place) {
-    return type("Place")("area"_a = place.area, "centre"_a = place.centre, "lower"_a = place.box.min,
-                         "upper"_a = place.box.max, "region"_a = readable(place.region));
+    return type("Place")("area"_a = place.area, "centre"_a = place.centre, "min"_a = place.box.min,
+                         "max"_a = place.box.max, "region"_a = readable(place.region));
 }
 
 nb::object pulse_record(const survey::PulseDensity& counts) {
@@ -44,7 +44,7 @@ Record record_of(const survey::Report& report) {
     for (const StageTime& time : report.timings) seconds[time.stage.c_str()] = time.seconds;
     return type("Report")("points"_a = report.points, "valid_points"_a = report.valid_points,
                           "duplicates"_a = report.duplicates, "field"_a = readable(report.field),
-                          "unit"_a = report.unit, "metres"_a = report.metres,
+                          "value_unit"_a = report.value_unit, "metres"_a = report.metres,
                           "percentiles"_a = report.percentiles, "outputs"_a = report.outputs,
                           "skipped"_a = report.skipped, "failures"_a = list_of(report.failures, readable),
                           "devices"_a = list_of(report.devices, readable), "seconds"_a = seconds);
@@ -74,7 +74,7 @@ Record record_of(const survey::InferReport& found, const Model& model) {
         score = type("Score")("field"_a = readable(found.score->field), "points"_a = found.score->points,
                               "accuracy"_a = found.score->accuracy, "mean_iou"_a = found.score->mean_iou);
     }
-    return type("Inference")("classes"_a = classes, "predictions"_a = found.predictions, "score"_a = score,
+    return type("InferReport")("classes"_a = classes, "predictions"_a = found.predictions, "score"_a = score,
                              "report"_a = record_of(found.report));
 }
 

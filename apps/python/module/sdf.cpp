@@ -58,10 +58,10 @@ SignedDistances at_points(const Objects& surfaces, nb::handle points, const SdfO
     return released([&] { return signed_distance(scene_of(surfaces), array.view(), options); });
 }
 
-Float32 on_grid(const Objects& surfaces, const Samples& shape, const ArrayLike& lower, const ArrayLike& upper,
+Float32 on_grid(const Objects& surfaces, const Samples& shape, const ArrayLike& min, const ArrayLike& max,
                 const SignName& sign, std::optional<double> band) {
     const auto* side = std::get_if<std::size_t>(&shape);
-    const Grid grid{{vector3(lower, "lower"), vector3(upper, "upper")},
+    const Grid grid{{vector3(min, "min"), vector3(max, "max")},
                     side ? std::array{*side, *side, *side} : std::get<1>(shape)};
     const SdfOptions options = options_of(sign, band);
     return to_numpy(released([&] { return signed_distance(scene_of(surfaces), grid, options); }).distances());
@@ -100,14 +100,11 @@ void bind_sdf(nb::module_& module) {
         "The exact distance from each of (N, 3) points to a surface, or the least to several.\n\n"
         "It is negative inside a 'solid', or behind a 'sheet' such as terrain. `band` cuts distances\n"
         "off at plus and minus itself, which saves time.");
-    module.def("signed_distance_grid", on_grid, "surfaces"_a, "shape"_a, "lower"_a, "upper"_a, nb::kw_only(),
+    module.def("signed_distance_grid", on_grid, "surfaces"_a, "shape"_a, "min"_a, "max"_a, nb::kw_only(),
                "sign"_a = "solid", "band"_a = nb::none(),
                "signed_distance() at (nx, ny, nz) even samples of a box, with both of its corners included.");
-    module.def(
-        "closest_points", closest, "surfaces"_a, "points"_a, nb::kw_only(), "sign"_a = "solid",
-        "band"_a = nb::none(),
-        "signed_distance() with its detail: the distances, unit gradients, closest points, and the\n"
-        "numbers of their triangles and of their surfaces. Beyond the band there is no closest point.");
+    module.def("closest_points", closest, "surfaces"_a, "points"_a, "sign"_a, "band"_a.none(),
+ "The members of SignedDistances, in their order.");
 }
 
 }  // namespace pointcl::python

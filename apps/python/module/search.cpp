@@ -186,7 +186,7 @@ void bind_measures(nb::module_& module) {
 DensityOptions density_options(int k, std::optional<double> radius, nb::handle measure, nb::handle method,
                                bool distinct) {
     using enum DensityMeasure;
-    DensityOptions options{k, radius ? surface : inverse_sum, search_method(method), radius, distinct};
+    DensityOptions options{k, {}, search_method(method), radius, distinct};
     if (measure.is_none()) return options;
     options.measure = choose<DensityMeasure>(
         "measure", measure,

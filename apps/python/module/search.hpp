@@ -14,7 +14,6 @@ struct ScaledIndex {
 
 using MeasureName = Hinted<"typing.Literal['inverse-sum', 'spacing', 'surface', 'volume']">;
 
-/// Without a measure, a radius means `surface`, as it does for the program.
 DensityOptions density_options(int k, std::optional<double> radius, nb::handle measure, nb::handle method,
                                bool distinct);
 

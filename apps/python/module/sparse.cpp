@@ -62,7 +62,7 @@ void make_rules(Rules* self, const Resident<Sites>& sites, const Axes& size, con
     using enum OutputSites;
     const Filter filter{
         per_axis(size), per_axis(stride), per_axis(padding), per_axis(dilation),
-        choose<OutputSites>("output", output,
+        choose<OutputSites>("sites", output,
                             {{"reached", reached}, {"submanifold", submanifold}, {"floored", floored}})};
     new (self) Rules{sites.context, released([&] { return RuleBook(sites.thing, filter); })};
 }
@@ -179,13 +179,13 @@ void bind_sites(nb::module_& module) {
 
 void bind_rules(nb::module_& module) {
     nb::class_<Rules>(module, "RuleBook", "Which input site each tap of each output site reads.")
-        .def("__init__", make_rules, "sites"_a, "size"_a = 3, nb::kw_only(), "stride"_a = 1, "padding"_a = 0,
-             "dilation"_a = 1, "output"_a = "reached",
+        .def("__init__", make_rules, "input"_a, "size"_a = 3, nb::kw_only(), "stride"_a = 1, "padding"_a = 0,
+             "dilation"_a = 1, "sites"_a = "reached",
              "Output site o reads o * stride - padding + tap * dilation, with the taps in C order.\n\n"
              "The output's sites are all that are 'reached', as in spconv; the input's, for a centred\n"
              "'submanifold' filter; or the input's divided by the stride and 'floored', as in "
              "MinkowskiEngine.")
-        .def_static("fractional", fractional_rules, "sites"_a, "output_size"_a, nb::kw_only(), "seed"_a = 0,
+        .def_static("fractional", fractional_rules, "input"_a, "output_size"_a, nb::kw_only(), "seed"_a = 0,
                     "The regions of fractional max pooling, on a bounded cubic grid.")
         .def_prop_ro("input",
                      [](const Rules& self) {

@@ -156,7 +156,7 @@ void bind_options(nb::module_& module) {
             "method"_a = "auto", "distinct"_a = false);
     nb::class_<InferJobOptions>(module, "InferOptions")
         .def("__init__", make_infer_options, "model"_a, nb::kw_only(), "approximate"_a = none,
-             "category"_a = "", "points"_a = none, "block_size"_a = none, "stride"_a = none,
+             "category"_a = "", "points"_a = none, "block_size"_a = none, "block_stride"_a = none,
              "axes"_a = InferJobOptions().axes, "votes"_a = none, "max_passes"_a = none, "labels"_a = none,
              "keep"_a = empty);
     const CoverageOptions usual;

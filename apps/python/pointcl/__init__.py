@@ -20,7 +20,6 @@ from ._core import (
     Surface,
     ball_query,
     batch_knn,
-    closest_points,
     density,
     devices,
     farthest_point_sample,
@@ -53,6 +52,7 @@ from ._errors import (
 )
 from ._in_memory import Page, infer, view
 from ._kdtree import KDTree
+from ._sdf import SignedDistances, closest_points
 
 __version__: str = _version
 
@@ -73,6 +73,7 @@ __all__ = [
     "Network",
     "OutOfMemoryError",
     "Page",
+    "SignedDistances",
     "Surface",
     "UnsupportedError",
     "ball_query",

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, survey
 from ._cloud import Cloud, Path, read, write
 from ._errors import ArgumentError
+from ._jobs import LabelOptions
 
 
 def _as_cloud(points: Cloud | ArrayLike) -> Cloud:
@@ -34,7 +35,7 @@ def _as_file(cloud: Cloud) -> Iterator[tuple[pathlib.Path, str]]:
 class Page:
     """The viewer with its points inside, as one HTML page. A notebook shows it inline."""
 
-    def __init__(self, html: str, height: int = 600) -> None:
+    def __init__(self, html: str, *, height: int = 600) -> None:
         self.html = html
         self.height = height
 
@@ -79,15 +80,16 @@ def view(
                 max_points=max_points,
             )
         )
-        return Page(page.read_text(encoding="utf-8"), height)
+        return Page(page.read_text(encoding="utf-8"), height=height)
 
 
 def infer(
     model: _core.Model | Path,
     scan: Cloud | ArrayLike,
+    /,
     *,
     device: str | int | None = None,
-    **options: Unpack[survey.LabelOptions],
+    **options: Unpack[LabelOptions],
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Each point's prediction and confidence, as `pointcl infer` gives them; -1 and NaN if it is invalid.
 

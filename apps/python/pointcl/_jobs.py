@@ -61,7 +61,7 @@ class LabelOptions(TypedDict, total=False):
     category: str
     points: int
     block_size: float
-    stride: float
+    block_stride: float
     axes: str
     votes: int
     max_passes: int

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """The counts cover the inputs that this run computed."""
 
@@ -12,7 +12,8 @@ class Report:
     valid_points: int
     duplicates: int
     field: str
-    unit: str
+    value_unit: str
+    """Such as "points/m²"."""
     metres: bool
     """False when lengths are in the data's own unit."""
     percentiles: dict[int, float]
@@ -26,18 +27,18 @@ class Report:
     """By stage. Stages overlap."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Place:
     """A void, or a thin place of a region, in the files' own coordinates. A void's z is NaN."""
 
     area: float
     centre: list[float]
-    lower: list[float]
-    upper: list[float]
+    min: list[float]
+    max: list[float]
     region: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PulseDensity:
     """Of an airborne survey, or of one flight line. Pulses are first returns."""
 
@@ -48,7 +49,7 @@ class PulseDensity:
     pulse_density: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RegionCoverage:
     """The verdict on one region of relevance."""
 
@@ -60,7 +61,7 @@ class RegionCoverage:
     passed: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Coverage:
     """Whether a scan is dense enough, and where it is not."""
 
@@ -79,7 +80,7 @@ class Coverage:
     report: Report
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ClassReport:
     """The points that got a class, its probability from a classifier, and its IoU if it was scored."""
 
@@ -89,7 +90,7 @@ class ClassReport:
     iou: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """Against the true classes in a field of the input."""
 
@@ -99,8 +100,8 @@ class Score:
     mean_iou: float
 
 
-@dataclass(frozen=True)
-class Inference:
+@dataclass(frozen=True, kw_only=True)
+class InferReport:
     """What a network found."""
 
     classes: list[ClassReport]

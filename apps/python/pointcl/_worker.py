@@ -17,7 +17,7 @@ from . import _core
 from ._cloud import Path
 from ._errors import FileError, collected_warnings
 from ._jobs import open_model
-from ._reports import Inference, Report
+from ._reports import InferReport, Report
 
 Box = tuple[Sequence[float], Sequence[float]]
 
@@ -97,13 +97,13 @@ def density(tile: pathlib.Path, survey: Survey, own: dict[str, Any]) -> Report:
     return report
 
 
-def infer(tile: pathlib.Path, survey: Survey, model: Path, own: dict[str, Any]) -> Inference:
+def infer(tile: pathlib.Path, survey: Survey, model: Path, own: dict[str, Any]) -> InferReport:
     opened = open_model(model, {})
-    found: Inference = _core.infer_job(survey.job(tile), opened, _core.InferOptions(opened, **own))
+    found: InferReport = _core.infer_job(survey.job(tile), opened, _core.InferOptions(opened, **own))
     return found
 
 
-def infer_alone(tile: pathlib.Path, survey: Survey, model: Path, own: dict[str, Any]) -> Inference:
+def infer_alone(tile: pathlib.Path, survey: Survey, model: Path, own: dict[str, Any]) -> InferReport:
     options = survey.options_here()
     try:
         options.pop("out_dir").mkdir(parents=True, exist_ok=True)
@@ -111,7 +111,7 @@ def infer_alone(tile: pathlib.Path, survey: Survey, model: Path, own: dict[str, 
         raise FileError(f"{error.filename}: cannot make this folder: {error.strerror}") from error
     opened = open_model(model, {})
     job = _core.Job([tile], [survey.output_of(tile)], **options)
-    found: Inference = _core.infer_job(job, opened, _core.InferOptions(opened, **own))
+    found: InferReport = _core.infer_job(job, opened, _core.InferOptions(opened, **own))
     return found
 
 

@@ -19,14 +19,14 @@ from . import _core, _worker
 from ._cloud import Path
 from ._errors import ArgumentError, DataError, FileError, UnsupportedError, warn
 from ._jobs import CoverageOptions, DensityOptions, InferOptions, Paths, open_model, path_list, split
-from ._reports import Coverage, Inference, Report
+from ._reports import Coverage, InferReport, Report
 
 __all__ = ["Tiles", "coverage", "density", "infer"]
 
-Result = TypeVar("Result", Report, Inference)
+Result = TypeVar("Result", Report, InferReport)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tiles(Generic[Result]):
     """What the tasks of a survey reported."""
 
@@ -41,7 +41,7 @@ class Tiles(Generic[Result]):
         return sum(_report_of(result).points for result in self.results.values())
 
 
-def _report_of(result: Report | Inference) -> Report:
+def _report_of(result: Report | InferReport) -> Report:
     return result if isinstance(result, Report) else result.report
 
 
@@ -168,7 +168,7 @@ def _in_tiles(
     failures = sorted(set(failures))
     for failure in failures:
         warn(failure)
-    return Tiles(results, failures)
+    return Tiles(results=results, failures=failures)
 
 
 def density(client: Client, inputs: Paths, **options: Unpack[DensityOptions]) -> Tiles[Report]:
@@ -178,7 +178,7 @@ def density(client: Client, inputs: Paths, **options: Unpack[DensityOptions]) ->
     return _in_tiles(client, inputs, of_job, _worker.density, own)
 
 
-def infer(client: Client, model: Path, inputs: Paths, **options: Unpack[InferOptions]) -> Tiles[Inference]:
+def infer(client: Client, model: Path, inputs: Paths, **options: Unpack[InferOptions]) -> Tiles[InferReport]:
     """Writes each input with its labels into `out_dir`. `model` is a model file, or "airborne".
 
     A sparse segmenter sees a tile's neighbours. Any other model takes each input as a scene or a shape.

@@ -10,28 +10,13 @@ from typing import Unpack
 from . import _core
 from ._cloud import Path
 from ._errors import warn
-from ._jobs import (
-    CoverageOptions,
-    DensityOptions,
-    InferOptions,
-    JobOptions,
-    LabelOptions,
-    Paths,
-    open_model,
-    path_list,
-    split,
-)
-from ._reports import ClassReport, Coverage, Inference, Place, PulseDensity, RegionCoverage, Report, Score
+from ._jobs import CoverageOptions, DensityOptions, InferOptions, Paths, open_model, path_list, split
+from ._reports import ClassReport, Coverage, InferReport, Place, PulseDensity, RegionCoverage, Report, Score
 
 __all__ = [
     "ClassReport",
     "Coverage",
-    "CoverageOptions",
-    "DensityOptions",
-    "InferOptions",
-    "Inference",
-    "JobOptions",
-    "LabelOptions",
+    "InferReport",
     "Place",
     "PulseDensity",
     "RegionCoverage",
@@ -67,11 +52,11 @@ def coverage(inputs: Paths, outputs: Paths = (), **options: Unpack[CoverageOptio
 
 def infer(
     model: _core.Model | Path, inputs: Paths, outputs: Paths = (), **options: Unpack[InferOptions]
-) -> Inference:
+) -> InferReport:
     """`pointcl infer`, with a Model, a model file or "airborne". Only a sparse segmenter takes a survey."""
     of_job, own = split(options, InferOptions)
     opened = open_model(model, of_job)
     job = _core.Job(path_list(inputs), path_list(outputs), **of_job)
-    found: Inference = _core.infer_job(job, opened, _core.InferOptions(opened, **own))
+    found: InferReport = _core.infer_job(job, opened, _core.InferOptions(opened, **own))
     _warn_of_failures(found.report)
     return found

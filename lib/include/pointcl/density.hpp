@@ -18,7 +18,7 @@ enum class DensityMeasure {
 
 struct DensityOptions {
     int k = 10;
-    DensityMeasure measure = DensityMeasure::inverse_sum;
+    std::optional<DensityMeasure> measure;  ///< By default `inverse_sum`, or `surface` with a radius.
     SearchMethod method = SearchMethod::automatic;
     /// In place of k, for `surface` and `volume`: r is this, and the count in the ball, its centre included,
     /// is divided.

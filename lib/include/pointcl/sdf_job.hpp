@@ -56,6 +56,6 @@ struct SdfReport {
 };
 
 /// A grid's outputs may also be .vti files. The job has no `out_dir`, and one device at most.
-POINTCL_API SdfReport signed_distances(const Job& job, const SdfJobOptions& options);
+POINTCL_API SdfReport signed_distance(const Job& job, const SdfJobOptions& options);
 
 }  // namespace pointcl::survey

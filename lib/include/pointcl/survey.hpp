@@ -67,11 +67,12 @@ struct Report {
     std::uint64_t points = 0;
     std::uint64_t valid_points = 0;
     std::uint64_t duplicates = 0;  ///< Counted by density alone.
-    std::uint64_t flagged = 0;     ///< Outliers, or the points that thinning or sampling keeps.
+    std::uint64_t outliers = 0;
+    std::uint64_t kept = 0;  ///< By thinning or sampling.
 
     std::string field;        ///< The name of the result, or of its last part.
     std::string description;  ///< Such as "Surface density (k = 10)".
-    std::string unit;         ///< Such as "points/m²".
+    std::string value_unit;   ///< Such as "points/m²".
     bool metres = false;      ///< False when lengths are in the data's own unit.
     /// Percentiles 0, 5, 25, 50, 75, 95 and 100 of the finite results. In tiles, they are right to 0.05 %.
     std::map<int, float> percentiles;
@@ -106,8 +107,11 @@ POINTCL_API Report radius_outliers(const Job& job, const RadiusOutlierOptions& o
 /// The distance from each input point to the nearest point of the reference files.
 POINTCL_API Report nearest_distances(const Job& job, const std::vector<std::filesystem::path>& references);
 
-/// `regions` is a GeoJSON file of regions of relevance, inside which every point is kept.
-POINTCL_API Report voxel_thin(const Job& job, double voxel_size, const std::filesystem::path& regions = {});
+struct ThinOptions {
+    std::filesystem::path regions;  ///< GeoJSON regions of relevance, inside which every point is kept.
+};
+
+POINTCL_API Report voxel_thin(const Job& job, double voxel_size, const ThinOptions& options = {});
 
 /// Writes the inputs as they are to the job's .html outputs. It needs no device.
 POINTCL_API Report view(const Job& job);
@@ -125,7 +129,7 @@ POINTCL_API Report knn(const Job& job, const KnnFiles& files, const KnnOptions& 
 
 /// The stretch of the Morton curve that is searched around each point. It rules out separate queries.
 struct WindowOptions {
-    std::optional<std::size_t> width;  ///< At least k; by default 4 k.
+    std::optional<std::size_t> window;  ///< At least k; by default 4 k.
     bool shifted = false;              ///< As in MortonOrderOptions.
 };
 

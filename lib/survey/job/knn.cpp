@@ -54,7 +54,7 @@ std::size_t checked_width(const WindowOptions& window, const KnnFiles& files, st
              "a window lies around one of the cloud's own points, so it takes no queries; use an exact "
              "method");
     }
-    const std::size_t width = window.width.value_or(4 * k);
+    const std::size_t width = window.window.value_or(4 * k);
     if (width < k)
         fail(ErrorCode::invalid_argument, "a window of {} cannot hold k = {} neighbours", width, k);
     return width;

@@ -7,7 +7,8 @@
 #include <fmt/ranges.h>
 
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
+#include "spatial/density.hpp"
 #include "survey/job/run.hpp"
 #include "survey/regions/shape.hpp"
 
@@ -56,7 +57,7 @@ Operation density_operation(const DensityOptions& options) {
     const double radius = options.radius.value_or(0);
     const std::string reach =
         options.radius ? fmt::format("r = {:.4g}", radius) : fmt::format("k = {}", options.k);
-    const auto measure = static_cast<std::size_t>(options.measure);
+    const auto measure = static_cast<std::size_t>(measure_of(options));
     Operation operation =
         nearest(options.k, fmt::format("density {} {} {} {}", options.k, radius, measure, options.distinct));
     constexpr std::array<std::array<const char*, 3>, 4> names{
@@ -66,7 +67,7 @@ Operation density_operation(const DensityOptions& options) {
          {"volume_density", "Volume density", "points/{}³"}}};
     const auto [field, title, unit] = names.at(measure);
     describe(operation, field, fmt::format("{} ({})", title, reach), unit);
-    operation.high_is_thin = options.measure == DensityMeasure::spacing;
+    operation.high_is_thin = measure_of(options) == DensityMeasure::spacing;
     operation.distinct = options.distinct;
     operation.counts_duplicates = true;
     operation.search = [options](const Index& index, const Question&) {
@@ -77,7 +78,7 @@ Operation density_operation(const DensityOptions& options) {
         operation.length = radius;
         const double disc = std::numbers::pi * radius * radius;
         const auto factor =
-            static_cast<float>(options.measure == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
+            static_cast<float>(measure_of(options) == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
         operation.of_count = [factor](std::int64_t count) { return static_cast<float>(count) * factor; };
     }
     return operation;
@@ -165,7 +166,8 @@ Report nearest_distances(const Job& job, const std::vector<Path>& references) {
     return run_job(job, operation);
 }
 
-Report voxel_thin(const Job& job, double voxel_size, const Path& regions) {
+Report voxel_thin(const Job& job, double voxel_size, const ThinOptions& options) {
+    const Path& regions = options.regions;
     Operation operation{.signature = fmt::format("thin {}", voxel_size),
                         .scope = Scope::voxel,
                         .length = voxel_size,

@@ -271,7 +271,7 @@ Report Run::finish() {
     report.timings = monitor.timings();
     if (!operation.columns.empty()) report.field = presented(*this, operation.columns, {}).back().name;
     report.description = operation.description;
-    report.unit = unit_of_results(*this);
+    report.value_unit = unit_of_results(*this);
     report.metres = units.metres;
     return std::move(report);
 }

@@ -71,7 +71,7 @@ Report sample(const Job& job, std::size_t count, const SampleOptions& options) {
             run.report.outputs.push_back(options.indices);
         }
         run.count(input);
-        run.report.flagged = rows.size();
+        run.report.kept = rows.size();
     });
 }
 

@@ -38,8 +38,9 @@ void Summary::add(const Field& results) {
     }
 }
 
-void Summary::fill(Report& report, const Field* all) const {
-    report.flagged = flagged_;
+void Summary::fill(Run& run, const Field* all) const {
+    Report& report = run.report;
+    (run.operation.effect == Effect::keep_flagged ? report.kept : report.outliers) = flagged_;
     report.infinite = infinite_;
     if (finite_ == 0) return;
     report.percentiles = {{0, least_}, {100, greatest_}};

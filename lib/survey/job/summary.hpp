@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "survey/job/operation.hpp"
+#include "survey/job/run.hpp"
 
 namespace pointcl::survey {
 
@@ -13,7 +13,7 @@ public:
     void add(const Field& results);
 
     /// If `all` holds every value that was added, the percentiles are exact.
-    void fill(Report& report, const Field* all = nullptr) const;
+    void fill(Run& run, const Field* all = nullptr) const;
 
 private:
     /// A value's sign and exponent pick a page of counts.

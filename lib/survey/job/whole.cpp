@@ -60,7 +60,7 @@ public:
         Task drawing(run_.monitor, [&] {
             Summary summary;
             summary.add(last);
-            summary.fill(run_.report, &last);
+            summary.fill(run_, &last);
             for (const Path& path : paths) {
                 run_.monitor.timed("picture",
                                    [&] { write_picture(path, targets_, last.as<float>(), options); });

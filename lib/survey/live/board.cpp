@@ -16,7 +16,7 @@ std::string scan_json(const WatchedScan& scan) {
     constexpr std::array statuses{"copying", "working", "merged", "error", "removed"};
     const auto& fit = scan.refinement;
     return fmt::format(R"({{"name":{},"status":"{}","base":{},"points":{},"message":{},"seconds":{},)"
-                       R"("recomputed":{},"icp":{}}})",
+                       R"("recomputed":{},"refinement":{}}})",
                        json_string(scan.name), statuses.at(static_cast<std::size_t>(scan.status)), scan.base,
                        scan.points, json_string(scan.message), scan.seconds, scan.recomputed,
                        fit ? fmt::format(R"({{"residual":{},"shift":{},"rotation_degrees":{},"overlap":{}}})",

@@ -159,7 +159,7 @@ private:
         Report result{.valid_points = roster_.site.size(),
                       .field = "density",
                       .description = presenter_.density().label,
-                      .unit = presenter_.density().unit,
+                      .value_unit = presenter_.density().unit,
                       .metres = roster_.units().metres,
                       .outputs = is_written_ ? written_ : std::vector<Path>{},
                       .devices = {context_.device().name()},

@@ -60,7 +60,7 @@ void draw_slices(Run& run, const pointcl::Scene& scene, const Grid& grid, const 
         pixels.bounds.max[axes[i]] = pixels.bounds.min[axes[i]] + (frame.pixels[i] - 1) * pixel;
     }
     const SdfOptions& all = options.sdf;
-    const std::vector<float> distances = signed_distance(scene, in_lengths(pixels, run.units),
+    const std::vector<float> distances = pointcl::signed_distance(scene, in_lengths(pixels, run.units),
                                                          {all.method, all.sign, all.band, all.warm_start})
                                              .distances()
                                              .download<float>();
@@ -87,7 +87,7 @@ SdfReport sample_grid(Run& run, const GridShape& shape, const SdfJobOptions& opt
     PlacedMeshes meshes = std::move(files).place();
     const Grid grid = plan_grid(shape, options.bounds, meshes.box, run.units.scale);
     const Columns columns =
-        downloaded(run, signed_distance(meshes.scene, in_lengths(grid, run.units), options.sdf));
+        downloaded(run, pointcl::signed_distance(meshes.scene, in_lengths(grid, run.units), options.sdf));
     run.report.points = run.report.valid_points = columns.back().size();
 
     Summary summary;
@@ -98,7 +98,7 @@ SdfReport sample_grid(Run& run, const GridShape& shape, const SdfJobOptions& opt
     Outputs point_files(run, run.report.points, grid.bounds);
     if (run.needs_fields()) write_points(run, grid, columns, point_files);
     summing.wait();
-    summary.fill(run.report);
+    summary.fill(run);
     if (!picture_paths(run.job).empty()) draw_slices(run, meshes.scene, grid, options);
     run.monitor.expect(0, "write");
     point_files.commit();

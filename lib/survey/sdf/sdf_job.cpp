@@ -58,7 +58,7 @@ std::string title_of(const Job& job, const std::vector<PosedMesh>& meshes) {
 
 }  // namespace
 
-SdfReport signed_distances(const Job& job, const SdfJobOptions& options) {
+SdfReport signed_distance(const Job& job, const SdfJobOptions& options) {
     const SdfJobOptions asked = with_implied_results(options);
     check(job, asked);
     Operation operation = sdf_operation(asked.sdf);

@@ -57,7 +57,7 @@ public:
         if (reading) reading->wait();
         if (writing) writing->wait();
         renew_stamps(run_, inputs_in_);
-        summary_.fill(run_.report);
+        summary_.fill(run_);
     }
 
 private:

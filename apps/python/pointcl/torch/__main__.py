@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     options.add_argument("--rotation", choices=["none", "z", "any"], help="how inputs are turned at random")
     options.add_argument("--seed", type=int)
     options.add_argument(
-        "--full", dest="fine_tune", action="store_false", help="also renew the batch norms, and use dropout"
+        "--no-fine-tune", dest="fine_tune", action="store_false", help="also renew the batch norms, and use dropout"
     )
     options = command.add_argument_group("inputs, as for pointcl infer", argument_default=argparse.SUPPRESS)
     for flag in ("--labels", "--category", "--unit", "--axes"):
@@ -79,7 +79,7 @@ def _convert(arguments: argparse.Namespace) -> None:
     model = convert(arguments.checkpoint, arguments.output, key=arguments.key, settings=settings)
     if arguments.json:
         facts = {"architecture": model.architecture, "task": model.task, "classes": model.classes}
-        print(json.dumps({**facts, "output": arguments.output}))
+        print(json.dumps({**facts, "outputs": [arguments.output]}))
     else:
         task = model.task.replace("_", " ")
         print(f"wrote {arguments.output}: {model.architecture} for {task}, {len(model.classes)} classes")
@@ -120,18 +120,18 @@ def _retrain(arguments: argparse.Namespace) -> None:
     losses = fit(network, inputs, **training, **data)
     network.save(arguments.output)
     if test:
-        scores["approximate, retrained"] = evaluate(network.model(), test, **data)
+        scores["approximate_retrained"] = evaluate(network.model(), test, **data)
     if control:
         fit(control, inputs, **training, **data)
-        scores["exact, retrained"] = evaluate(control.model(), test, **data)
+        scores["exact_retrained"] = evaluate(control.model(), test, **data)
 
     if arguments.json:
         rows = {name: dataclasses.asdict(score) for name, score in scores.items()}
-        print(json.dumps({"scores": rows, "losses": losses, "output": arguments.output}))
+        print(json.dumps({"scores": rows, "losses": losses, "outputs": [arguments.output]}))
         return
     for name, score in scores.items():
         speed = f"{score.seconds:8.2f} s {scores['exact'].seconds / score.seconds:5.2f}x"
-        print(f"{name:<24}{100 * score.accuracy:5.1f} % of {score.scored:,}{speed}")
+        print(f"{name.replace('_', ', '):<24}{100 * score.accuracy:5.1f} % of {score.scored:,}{speed}")
     print(f"wrote {arguments.output}")
 
 

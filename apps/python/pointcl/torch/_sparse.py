@@ -48,10 +48,10 @@ class _MaxPool(torch.autograd.Function):
 
 
 def sparse_conv(
-    rules: _core.RuleBook, features: Tensor, weight: Tensor, bias: Tensor | None = None
+    rules: _core.RuleBook, features: Tensor, weights: Tensor, bias: Tensor | None = None
 ) -> Tensor:
-    """pointcl.sparse.convolve(), with gradients for the features, the weight and the bias."""
-    result: Tensor = _Convolution.apply(rules, features, weight, bias)  # type: ignore[no-untyped-call]
+    """pointcl.sparse.convolve(), with gradients for the features, the weights and the bias."""
+    result: Tensor = _Convolution.apply(rules, features, weights, bias)  # type: ignore[no-untyped-call]
     return result
 
 

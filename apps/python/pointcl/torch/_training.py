@@ -160,7 +160,7 @@ def fit(
     return losses
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
     """A model's score on the device."""
 
@@ -188,4 +188,4 @@ def evaluate(
             right, scored = right + found.score.accuracy * found.score.points, scored + found.score.points
         else:
             raise DataError(f"{path}: it has no labels from 0 to {len(model.classes) - 1} to score against")
-    return Evaluation(right / scored, scored, seconds)
+    return Evaluation(accuracy=right / scored, scored=scored, seconds=seconds)
