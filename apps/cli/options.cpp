@@ -117,7 +117,7 @@ void add_method(CLI::App& command, pointcl::SearchMethod& method) {
 void add_reading(CLI::App& command, Job& job) {
     command
         .add_option("--input-format", job.read.format,
-                    "An extension, where the name has none or is - (standard input)")
+                    "An extension in place of the name's, as for - (standard input)")
         ->group("Files");
     command
         .add_option("--columns", job.read.columns,
@@ -130,7 +130,7 @@ void add_reading(CLI::App& command, Job& job) {
 void add_writing(CLI::App& command, Job& job) {
     command
         .add_option("--output-format", job.write.format,
-                    "An extension, for --out-dir, or where the name has none or is - (standard output)")
+                    "An extension for --out-dir, or in place of the name's, as for - (standard output)")
         ->group("Files");
     command.add_flag("--ascii", job.write.ascii, "Write PLY and PCD as text")->group("Files");
 }

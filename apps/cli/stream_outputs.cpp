@@ -79,7 +79,7 @@ StreamOutputs::StreamOutputs(Run& run, const std::vector<Path>& inputs) : run_(r
         const std::string extension = CLI::detail::to_lower(path.extension().string());
         if (extension == ".jsonl" || extension == ".ndjson") {
             line_files_.emplace_back(path);
-        } else if (extension == ".html") {
+        } else if (extension == ".html" || extension == ".htm") {
             replays_.emplace_back(path, pointcl::survey::ReplayOptions{run.arguments.job.page.max_points});
         } else if (path != "-") {
             usage_error(fmt::format("{}: stream writes .jsonl and .html", path.string()));

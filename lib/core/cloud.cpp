@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/visit_type.hpp"
+#include "core/vectors.hpp"
 
 namespace pointcl {
 
@@ -79,7 +80,7 @@ Cloud Cloud::select(std::span<const std::size_t> rows) const {
 void Extent::add(const PointView& points) {
     for (std::size_t row = 0; row < points.size(); ++row) {
         const Vector3 point = points[row];
-        if (!std::isfinite(point[0]) || !std::isfinite(point[1]) || !std::isfinite(point[2])) continue;
+        if (!vectors::is_finite(point)) continue;
         if (valid_points++ == 0) box = {point, point};
         for (std::size_t axis = 0; axis < 3; ++axis) {
             box.min[axis] = std::min(box.min[axis], point[axis]);

@@ -10,7 +10,7 @@
 #include "core/visit_type.hpp"
 #include "io/array/array.hpp"
 #include "io/file_name.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "io/table/columns.hpp"
 
 namespace pointcl::io {
@@ -44,7 +44,7 @@ std::vector<fs::path> frames_in(const fs::path& folder, const ReadOptions& optio
     std::map<std::string, std::set<std::pair<std::string, fs::path>>> by_extension;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
         const fs::path& file = entry.path();
-        const std::string extension = lower_case(file.extension().string());
+        const std::string extension = extension_of(file);
         const bool is_points =
             !options.format.empty() || (!extension.empty() && is_point_format(extension.substr(1)));
         if (is_points && !entry.is_directory() && !file.filename().string().starts_with('.'))

@@ -4,13 +4,10 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/vectors.hpp"
 
 namespace pointcl::offload {
 namespace {
-
-bool is_valid(const Vector3& point) {
-    return std::isfinite(point[0]) && std::isfinite(point[1]) && std::isfinite(point[2]);
-}
 
 std::optional<Vector3> median_of(const PointView& points) {
     constexpr std::size_t samples = 500;
@@ -18,7 +15,7 @@ std::optional<Vector3> median_of(const PointView& points) {
     // A scanner may write NaN or zeros for each missed pulse, so each stretch gives its first real point.
     const std::size_t stretch = points.size() / samples + 1;
     for (std::size_t row = 0; row < points.size(); ++row) {
-        if (!is_valid(points[row]) || points[row] == Vector3{}) continue;
+        if (!vectors::is_finite(points[row]) || points[row] == Vector3{}) continue;
         sample.push_back(points[row]);
         row += stretch - 1;
     }
@@ -82,7 +79,7 @@ void Frame::assign(const PointView& points, double voxel_size) {
         if (x >= 0 && x < end && y >= 0 && y < end && z >= 0 && z < end) {
             places[count++] = {static_cast<std::int32_t>(x), static_cast<std::int32_t>(y),
                                static_cast<std::int32_t>(z)};
-        } else if (is_valid(point)) {
+        } else if (vectors::is_finite(point)) {
             ++too_far;
         }
     }

@@ -20,8 +20,6 @@ inline constexpr int block_bits = voxel_bits + 2;
 
 /// The corner moves by multiples of this many voxels, so a network's coarser levels stay where they are.
 inline constexpr int corner_pitch = 256;
-/// From a frame's middle, in voxels.
-inline constexpr int least_reach = (grid_voxels - corner_pitch) / 2;
 
 inline constexpr std::size_t max_frame_voxels = 1 << 18;
 inline constexpr std::int64_t max_corner = std::int64_t{1} << 40;

@@ -98,7 +98,8 @@ void require_valid(const Array& left, const Array& right, const GemmOptions& opt
 GemmBackend choose_backend(const Runtime& runtime, GemmBackend wish) {
     if (wish != GemmBackend::automatic) return wish;
     const bool is_gpu = runtime.device().kind() == DeviceKind::gpu && !runtime.quirks().emulator;
-    return runtime.tuning().uses_clblast.value_or(is_gpu) ? GemmBackend::clblast : GemmBackend::tiled;
+    const bool uses_clblast = runtime.tuning().uses_clblast.value_or(is_gpu) && clblast_is_sound(runtime);
+    return uses_clblast ? GemmBackend::clblast : GemmBackend::tiled;
 }
 
 std::size_t blocks_in_first_launch(std::size_t products) {

@@ -33,6 +33,9 @@ Factor make_factor(Runtime& runtime, const Matrix& values, const FactorOptions& 
 void multiply(Runtime& runtime, const Matrix& left, const Factor& right, const Matrix& out,
               const Epilogue& epilogue = {});
 
+/// Before 1.6.3, CLBlast gives wrong products on devices that it tunes with GEMMK = 1 and oblong tiles.
+bool clblast_is_sound(const Runtime& runtime);
+
 /// The bare product, by CLBlast. No side may be empty.
 void clblast_multiply(Runtime& runtime, const Matrix& left, const Factor& right, const Matrix& out);
 

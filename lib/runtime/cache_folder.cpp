@@ -1,14 +1,13 @@
 #include "runtime/cache_folder.hpp"
 
 #include <cstdlib>
-#include <fstream>
-#include <random>
 
 #include <fmt/format.h>
 #include <xxhash.h>
 
 #include "runtime/access.hpp"
 #include "runtime/opencl.hpp"
+#include "core/whole_file.hpp"
 
 namespace pointcl {
 
@@ -34,15 +33,16 @@ std::string digest(std::string_view bytes) {
 }
 
 bool write_entry(const fs::path& entry, std::string_view bytes) {
-    std::error_code error, ignored;
+    std::error_code ignored;
     fs::create_directories(entry.parent_path(), ignored);
-    const fs::path draft = fmt::format("{}.{:x}", entry.string(), std::random_device{}());
-    std::ofstream file(draft, std::ios::binary);
-    file << bytes;
-    file.close();
-    if (file) fs::rename(draft, entry, error);
-    fs::remove(draft, ignored);
-    return file && !error;
+    try {
+        WholeFile file(entry);
+        file.append(std::as_bytes(std::span(bytes)));
+        file.commit();
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 }  // namespace pointcl

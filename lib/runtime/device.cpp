@@ -125,8 +125,8 @@ std::vector<Device> devices() {
     if (found.empty()) {
         fail(
             ErrorCode::no_device,
-            "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd, "
-            "intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd to run on the CPU");
+            "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd or "
+            "intel-opencl-icd; for AMD, ROCm), or pocl-opencl-icd to run on the CPU");
     }
     std::ranges::stable_sort(found, {}, rank);
     return found;

@@ -5,23 +5,13 @@
 #include <fmt/ranges.h>
 
 #include "core/fail.hpp"
-#include "core/vectors.hpp"
+#include "core/rigid.hpp"
 #include "runtime/array.hpp"
 #include "sdf/methods.hpp"
 #include "sdf/surface.hpp"
 
 namespace pointcl {
 namespace {
-
-using namespace vectors;
-
-bool is_rigid(const Pose& pose) {
-    constexpr double tolerance = 1e-5;  // lets float32 through
-    const auto& [x, y, z] = pose.rotation;
-    return std::abs(length(x) - 1) < tolerance && std::abs(length(y) - 1) < tolerance &&
-           std::abs(dot(x, y)) < tolerance && length(cross(x, y) - z) < tolerance &&
-           length(pose.translation) < 1e30;
-}
 
 bool needs_describing(const SdfOptions& options) {
     return options.gradients || options.closest_points || options.triangles;

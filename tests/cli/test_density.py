@@ -46,6 +46,13 @@ def test_the_main_job_on_real_scans(name):
     check_las_to_laz(DATA / "scans" / name)
 
 
+@pytest.mark.parametrize("name", ["npy", ".npy", "NPY"])
+def test_a_format_may_be_typed_with_its_dot(name):
+    run("simulate", "--points", 2000, "-o", "scan.las")
+    assert report("density", "scan.las", "-o", "values", "--output-format", name)["value_unit"] == "1/m"
+    assert_density(np.load("values"), laspy.read("scan.las").xyz)
+
+
 def test_measures(xyz):
     distances = nearest_distances(xyz, 10)
     counts = KDTree(xyz).query_ball_point(xyz, 1.5, return_length=True)

@@ -119,6 +119,13 @@ def test_a_pose_file_places_its_scan_whenever_it_comes(watch, name):
     assert server.scene(3000)["xyz"][:, 0].min() < 1000
 
 
+def test_outputs_are_named_as_for_density():
+    xyz = write_las(SITE / "a.las", ground(2000, 1))
+    once("-o", "site.htm", "-o", "values", "--output-format", ".npy")
+    assert "<html" in Path("site.htm").read_text()
+    assert_density(np.load("values"), xyz)
+
+
 def test_feet_give_densities_in_metres_and_stay_feet():
     first = write_las(SITE / "a.las", ground(2000, 1), "EPSG:2992")
     second = write_las(SITE / "b.las", ground(1000, 2), "EPSG:2992")

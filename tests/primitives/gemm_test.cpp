@@ -71,6 +71,10 @@ TEST_CASE("CLBlast's product is right on the shapes of layers") {
     for (const Case& each : layer_cases) check_product(shared_context(), each, GemmBackend::clblast);
 }
 
+TEST_CASE("CLBlast works in parts where its copies of the matrices would not fit") {
+    check_product(Context({.memory_budget = 12 << 20}), {1500, 601, 601}, GemmBackend::clblast);
+}
+
 TEST_CASE("a product does not see what its memory held before") {
     const Context& context = shared_context();
     const Array poison = Array::upload(context, std::vector<float>(64, NAN), {8, 8});

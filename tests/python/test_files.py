@@ -112,3 +112,9 @@ def test_a_cloud_loses_nothing_in_silence(xyz):
     for use in (pointcl.Cloud, pointcl.KDTree, lambda values: pointcl.Cloud(xyz, {"field": values})):
         with pytest.raises(ValueError, match="masked"):
             use(masked)
+    cloud = pointcl.Cloud(xyz)
+    cloud.fields["field"] = masked
+    with pytest.raises(ValueError, match="masked"):
+        pointcl.write("masked.ply", cloud)
+    with pytest.raises(ValueError, match="masked"):
+        pointcl.KDTree(xyz).query_ball_point(xyz, masked[:, 0])

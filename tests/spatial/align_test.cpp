@@ -245,6 +245,7 @@ TEST_CASE("align: bad options are refused") {
     refused({.samples = 99}, "99");
     refused({.initial = {{{{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}}}, "rigid");
     refused({.initial = {{{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}}}}}, "rigid");
+    refused({.initial = {{{{1.0001, 0, 0}, {0, 1, 0}, {0, 0, 1}}}}}, "rigid");
     refused({.initial = {.translation = {std::nan(""), 0, 0}}}, "finite");
 }
 

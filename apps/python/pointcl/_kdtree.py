@@ -33,7 +33,7 @@ def _in_three_dimensions(rows: NDArray[Any]) -> NDArray[Any]:
 
 
 def _radii(r: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:
-    radii = np.broadcast_to(np.asarray(r, np.float64), shape).ravel()
+    radii = np.broadcast_to(np.asarray(unmasked(r, "r"), np.float64), shape).ravel()
     if not (radii >= 0).all():
         raise ArgumentError("r must not be negative or NaN")
     return radii

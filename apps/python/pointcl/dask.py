@@ -123,7 +123,8 @@ def _targets(inputs: list[pathlib.Path], only: Sequence[Path]) -> list[pathlib.P
         if given not in names and place not in places:
             raise ArgumentError(f"{given} is to be computed alone, but is not one of the inputs")
     wanted_places = set(wanted.values())
-    return [path for path in inputs if path.name in wanted or place_of[path] in wanted_places]
+    wanted_names = {given for given, place in wanted.items() if place not in places}
+    return [path for path in inputs if path.name in wanted_names or place_of[path] in wanted_places]
 
 
 def _measure(

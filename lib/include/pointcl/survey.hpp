@@ -34,7 +34,7 @@ struct Job {
     /// Gets a point file for each input. Those that an earlier run finished are skipped, and a bad input
     /// is listed in the report instead of thrown.
     std::filesystem::path out_dir;
-    /// If any, only these inputs get results; the others still give neighbours.
+    /// If any, only these inputs, by path or by file name, get results; the others still give neighbours.
     std::vector<std::filesystem::path> only;
     bool redo = false;  ///< Skips nothing in `out_dir`.
 

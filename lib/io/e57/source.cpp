@@ -7,6 +7,7 @@
 #include "io/lower_case.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/words.hpp"
+#include "io/copy_strided.hpp"
 
 namespace pointcl::io::e57 {
 namespace {

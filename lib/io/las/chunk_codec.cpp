@@ -127,6 +127,10 @@ public:
 
     [[nodiscard]] bool at_end() const { return position() == size(); }
 
+    void throw_read_error() const {
+        if (read_error_) std::rethrow_exception(read_error_);
+    }
+
 protected:
     int_type underflow() override {
         if (end_ >= size()) return traits_type::eof();
@@ -135,7 +139,14 @@ protected:
             bytes = bytes.subspan(end_);
         } else {
             buffer_.resize(std::min<std::uint64_t>(size() - end_, std::size_t{1} << 16));
-            file_.read_into(chunk_.start + end_ - preamble_.size(), buffer_);
+            try {
+                file_.read_into(chunk_.start + end_ - preamble_.size(), buffer_);
+            } catch (const Error&) {
+                // The stream would swallow it, and LASzip notices no failure but the end of the file.
+                read_error_ = std::current_exception();
+                setg(nullptr, nullptr, nullptr);
+                return traits_type::eof();
+            }
             bytes = buffer_;
         }
         end_ += bytes.size();
@@ -165,6 +176,7 @@ private:
 
     Bytes preamble_;
     const RegularFile& file_;
+    std::exception_ptr read_error_;
     Chunk chunk_;
     Bytes buffer_;
     std::uint64_t end_ = 0;  // of the bytes that are being served
@@ -295,7 +307,10 @@ void ChunkDecoder::decode(std::span<std::byte> records) {
     const FormatParts parts = parts_of(layout.format);
     laszip_point& point = impl_->laszip.point();
     for (std::size_t start = 0; start < records.size(); start += layout.record_size) {
-        if (laszip_read_point(impl_->laszip.handle()) != 0) refuse_chunk(impl_->chunk);
+        if (laszip_read_point(impl_->laszip.handle()) != 0) {
+            impl_->buffer.throw_read_error();
+            refuse_chunk(impl_->chunk);
+        }
         std::byte* record = &records[start];
         for_plain_parts(point, layout, parts, [&](const void* member, std::size_t at, std::size_t size) {
             std::memcpy(record + at, member, size);

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/visit_type.hpp"
+#include "io/copy_strided.hpp"
 
 namespace pointcl::io::las {
 namespace {
@@ -14,21 +15,6 @@ constexpr std::size_t block_rows = 4096;
 constexpr std::size_t return_number_at = 14;
 
 using Steps = std::array<std::int32_t, 3>;
-
-void copy_strided(const std::byte* from, std::size_t from_stride, std::byte* to, std::size_t to_stride,
-                  std::size_t width, std::size_t rows) {
-    const auto copy = [=](auto size) {
-        for (std::size_t row = 0; row < rows; ++row) {
-            std::memcpy(to + row * to_stride, from + row * from_stride, size);
-        }
-    };
-    // A constant size turns memcpy into one move.
-    if (width == 1) return copy(std::integral_constant<std::size_t, 1>{});
-    if (width == 2) return copy(std::integral_constant<std::size_t, 2>{});
-    if (width == 4) return copy(std::integral_constant<std::size_t, 4>{});
-    if (width == 8) return copy(std::integral_constant<std::size_t, 8>{});
-    copy(width);
-}
 
 void unpack_column(const Column& column, const std::byte* records, std::size_t record_size, std::size_t rows,
                    std::byte* values) {

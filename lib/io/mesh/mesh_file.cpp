@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "io/file_name.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "io/mesh/readers.hpp"
 #include "io/mesh/scene.hpp"
 
@@ -20,8 +20,7 @@ constexpr std::array own_formats{OwnFormat{"obj", mesh::read_obj}, OwnFormat{"of
                                  OwnFormat{"ply", mesh::read_ply}, OwnFormat{"stl", mesh::read_stl}};
 
 std::string format_of(const std::filesystem::path& path, const std::string& requested) {
-    const std::string extension = requested.empty() ? path.extension().string() : requested;
-    return lower_case(extension.substr(extension.starts_with('.') ? 1 : 0));
+    return extension_of(path, requested).erase(0, 1);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "io/table/details.hpp"
 #include "io/table/table_sink.hpp"
 #include "io/table/type_letter.hpp"
+#include "io/copy_strided.hpp"
 
 namespace pointcl::io::pcd {
 namespace {

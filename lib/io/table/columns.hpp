@@ -98,8 +98,4 @@ private:
     bool big_endian_ = false;
 };
 
-/// Copies `count` items of `width` bytes between strided arrays.
-void copy_strided(const void* source, std::size_t source_stride, void* target, std::size_t target_stride,
-                  std::size_t width, std::size_t count);
-
 }  // namespace pointcl::io

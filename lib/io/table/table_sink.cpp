@@ -16,6 +16,7 @@
 #include "io/memory_limit.hpp"
 #include "io/table/details.hpp"
 #include "io/table/words.hpp"
+#include "io/copy_strided.hpp"
 
 namespace pointcl::io {
 namespace {

@@ -50,10 +50,14 @@ void Reception::run(const std::stop_token& stop) {
             alarm_.set(posted_.empty() ? next_greeting_ : Clock::now());
         }
         wait_for_any({socket_, doorman_.socket()}, alarm_);
-        send_posted();
-        doorman_.answer(log_);
-        receive();
-        if (Clock::now() >= next_greeting_) greet_all();
+        try {
+            send_posted();
+            doorman_.answer(log_);
+            receive();
+            if (Clock::now() >= next_greeting_) greet_all();
+        } catch (const std::exception& error) {
+            log_(fmt::format("a message was lost: {}", error.what()));
+        }
     }
 }
 

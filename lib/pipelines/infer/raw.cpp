@@ -5,14 +5,14 @@
 #include <fmt/ranges.h>
 
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "pipelines/infer/common.hpp"
 
 namespace pointcl::survey {
 namespace {
 
 void require_npy_file(const Path& path, const std::string& format) {
-    const std::string extension = io::lower_case(format.empty() ? path.extension().string() : "." + format);
+    const std::string extension = io::extension_of(path, format);
     if (extension != ".npy" && !extension.empty())
         fail(ErrorCode::invalid_argument, "{}: raw inference reads and writes only .npy", path.string());
 }

@@ -7,7 +7,7 @@
 #include <pointcl/mesh_file.hpp>
 
 #include "core/vectors.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "pipelines/infer/attributes.hpp"
 #include "pipelines/infer/common.hpp"
 #include "survey/job/hold.hpp"
@@ -36,7 +36,7 @@ Cloud vertices_of(Run& run, const InferPlan& plan, const Mesh& mesh) {
     const std::string& format = run.job.read.format;
     const bool uses_fields = run.needs_fields() || plan.takes(InputChannels::colour) || plan.labels != "";
     if (uses_fields &&
-        io::lower_case(format.empty() ? input.path.extension().string() : format).ends_with("ply"))
+        io::extension_of(input.path, format) == ".ply")
         return hold_points(run, plan);
     Cloud cloud;
     for (const Vector3& vertex : mesh.vertices)

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -89,7 +89,7 @@ std::vector<FoundFile> files_to_read(Run& run, const TrainOptions& options) {
         if (!held_out || file.split == held_out) files.push_back({file.path, file.class_name, Split::test});
     }
     require_two_classes(run, classes.size());
-    const std::string extension = io::lower_case(files.front().path.extension().string());
+    const std::string extension = io::extension_of(files.front().path);
     if (!options.classifier.source && (extension == ".las" || extension == ".laz")) {
         run.monitor.warn()(
             "each folder is taken as a class of shapes; to learn the labels of the points instead, give "

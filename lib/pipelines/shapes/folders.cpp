@@ -10,6 +10,7 @@
 #include "io/format.hpp"
 #include "io/lower_case.hpp"
 #include "survey/job/outputs.hpp"
+#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -23,10 +24,6 @@ Split split_named(const std::string& folder) {
         {"validation", Split::validation}};
     const auto found = names.find(io::lower_case(folder));
     return found == names.end() ? Split::unnamed : found->second;
-}
-
-std::string extension_of(const Path& path) {
-    return io::lower_case(path.extension().string());
 }
 
 /// What systems, archivers and editors leave behind, and the texts that come with a data set.
@@ -46,8 +43,8 @@ std::vector<Path> entries_of(const Path& folder) {
     if (error) fail(ErrorCode::io, "{}: cannot list this folder: {}", folder.string(), error.message());
     std::ranges::sort(paths);
     // Beside a glTF file, a .bin holds its buffers.
-    if (std::ranges::count(paths, ".gltf", extension_of) > 0)
-        std::erase_if(paths, [](const Path& path) { return extension_of(path) == ".bin"; });
+    if (std::ranges::any_of(paths, [](const Path& path) { return io::extension_of(path) == ".gltf"; }))
+        std::erase_if(paths, [](const Path& path) { return io::extension_of(path) == ".bin"; });
     return paths;
 }
 
@@ -74,7 +71,7 @@ public:
                     entry.class_name = name;
                 }
                 descend(entry);
-            } else if (!is_other(kind) && is_readable(extension_of(path))) {
+            } else if (!is_other(kind) && is_readable(io::extension_of(path))) {
                 found.push_back(std::move(entry));
             }
         }

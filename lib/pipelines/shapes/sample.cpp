@@ -1,14 +1,12 @@
 #include "pipelines/shapes/sample.hpp"
 
 #include "io/file_name.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 
 namespace pointcl::survey {
 
 std::string SampleFile::format() const {
-    const std::string& named = run.job.read.format;
-    const std::string extension = io::lower_case(named.empty() ? path().extension().string() : named);
-    return extension.substr(extension.starts_with('.') ? 1 : 0);
+    return io::extension_of(path(), run.job.read.format).erase(0, 1);
 }
 
 io::ReadOptions SampleFile::read_options() const {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "pipelines/train/inputs.hpp"
 #include "pipelines/train/loop.hpp"
 #include "survey/job/hold.hpp"
@@ -24,7 +24,7 @@ void check_request(const Job& job, const TrainOptions& options) {
             "the job must have one output");
     require(job.out_dir.empty() && job.only.empty(), "the job must have no folder for outputs");
     for (const Path& path : job.outputs) {
-        require(io::lower_case(path.extension().string()) == ".safetensors",
+        require(io::extension_of(path) == ".safetensors",
                 fmt::format("the model's name must end in .safetensors, and '{}' does not", path.string()));
     }
     constexpr std::size_t most_epochs = 1'000'000;

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/vectors.hpp"
 #include "spatial/align/fit.hpp"
+#include "core/rigid.hpp"
 
 namespace pointcl {
 namespace {
@@ -62,9 +63,7 @@ void check(const AlignOptions& options) {
     }
     if (options.samples < 100)
         fail(ErrorCode::invalid_argument, "align: samples must be 100 or more, not {}", options.samples);
-    const auto& [x, y, z] = options.initial.rotation;
-    const double flaw = length(cross(x, y) - z) + length(cross(y, z) - x) + std::abs(length(x) - 1);
-    if (!(flaw < 1e-3) || !(length(options.initial.translation) < farthest))
+    if (!is_rigid(options.initial) || !(length(options.initial.translation) < farthest))
         fail(ErrorCode::invalid_argument, "align: the initial pose must be finite and rigid");
 }
 

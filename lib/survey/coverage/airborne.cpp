@@ -7,6 +7,7 @@
 #include "survey/coverage/plan_cells.hpp"
 #include "survey/coverage/verdict.hpp"
 #include "survey/coverage/voids.hpp"
+#include "core/vectors.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -65,7 +66,7 @@ void PulseJudge::add(const Cloud& batch) {
     for (std::size_t row = 0; row < batch.size(); ++row) {
         const Vector3 point{batch.xyz[3 * row] * units_.scale[0], batch.xyz[3 * row + 1] * units_.scale[1],
                             batch.xyz[3 * row + 2] * units_.scale[2]};
-        if (!std::isfinite(point[0]) || !std::isfinite(point[1]) || !std::isfinite(point[2])) continue;
+        if (!vectors::is_finite(point)) continue;
         const auto holds_it = [&](const RegionShape& shape) { return shape.holds(point); };
         if ((!classes.empty() && is_noise(classes[row])) || (!withheld.empty() && withheld[row] != 0) ||
             !grid_.reaches({point[0], point[1]}) ||

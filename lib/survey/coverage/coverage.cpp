@@ -2,7 +2,7 @@
 
 #include "core/fail.hpp"
 #include "io/crs/plan.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "survey/coverage/job.hpp"
 #include "survey/coverage/options.hpp"
 #include "survey/coverage/raster.hpp"
@@ -19,7 +19,7 @@ CoverageFiles::CoverageFiles(const Job& given, const CoverageOptions& options, b
              job.only.size());
     job.outputs = page_paths(given);
     for (const Path& path : given.outputs) {
-        const std::string extension = io::lower_case(path.extension().string());
+        const std::string extension = io::extension_of(path);
         if (extension == ".tif" || extension == ".tiff") {
             rasters.push_back(path);
         } else if (extension == ".geojson") {

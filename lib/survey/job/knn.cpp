@@ -6,7 +6,7 @@
 
 #include "core/boxes.hpp"
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "survey/job/hold.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/job/precision.hpp"
@@ -98,7 +98,7 @@ void write_neighbors(Run& run, const std::vector<Array>& tables) {
 }
 
 void require_npy(const Path& path, std::string_view contents) {
-    if (path != "-" && io::lower_case(path.extension().string()) != ".npy")
+    if (path != "-" && io::extension_of(path) != ".npy")
         fail(ErrorCode::invalid_argument, "{}: {} are written as .npy", path.string(), contents);
 }
 

@@ -44,10 +44,10 @@ Report run_outliers(const Job& job, Operation operation, OutlierAction action) {
 
 /// PCL looks for normal_x; readers of PLY look for nx.
 std::string normal_prefix(const Job& job) {
-    const auto is_pcd = [](const Path& path) { return io::lower_case(path.extension().string()) == ".pcd"; };
+    const auto is_pcd = [](const Path& path) { return io::extension_of(path) == ".pcd"; };
     const bool to_pcd = job.write.format.empty()
                             ? std::ranges::any_of(job.out_dir.empty() ? job.outputs : job.inputs, is_pcd)
-                            : io::lower_case(job.write.format) == "pcd";
+                            : io::extension_of({}, job.write.format) == ".pcd";
     return to_pcd ? "normal_" : "n";
 }
 

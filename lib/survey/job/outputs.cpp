@@ -9,7 +9,7 @@
 #include "core/fail.hpp"
 #include "io/field_key.hpp"
 #include "io/format.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -47,8 +47,7 @@ bool drops_points(const Operation& operation) {
 }
 
 bool is_table(const Operation& operation, const Path& path, const std::string& format) {
-    const std::string extension = format.empty() ? path.extension().string() : "." + format;
-    return !operation.tables.empty() || (io::lower_case(extension) == ".npy" && !drops_points(operation));
+    return !operation.tables.empty() || (io::extension_of(path, format) == ".npy" && !drops_points(operation));
 }
 
 void require_same_fields(const Input& one, const Input& other) {
@@ -236,12 +235,6 @@ void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<O
     for (Outputs* outputs : files) outputs->add_points(batch);  // joining changes the CRS
 }
 
-void refuse_bare_result_in(const Path& input) {
-    if (input == "-") return;
-    fail(ErrorCode::invalid_argument, "{} is an input, and would keep only the result; name another output",
-         input.string());
-}
-
 bool check_outputs(Run& run) {
     std::set<Path> places, without_points;
     bool needs_fields = false;
@@ -292,21 +285,6 @@ std::string unit_of_results(const Run& run) {
     return fmt::format(fmt::runtime(run.operation.unit), run.units.metres ? "m" : "unit");
 }
 
-bool is_picture(const Path& path) {
-    return io::lower_case(path.extension().string()) == ".png";
-}
-
-bool is_page(const Path& path) {
-    const std::string extension = io::lower_case(path.extension().string());
-    return extension == ".html" || extension == ".htm";
-}
-
-std::vector<Path> picture_paths(const Job& job) {
-    std::vector<Path> paths;
-    std::ranges::copy_if(job.outputs, std::back_inserter(paths), is_picture);
-    return paths;
-}
-
 PictureOptions picture_options(Run& run) {
     PictureOptions options = run.job.picture;
     options.title = title_of(run);
@@ -316,12 +294,6 @@ PictureOptions picture_options(Run& run) {
     options.diverging = run.operation.diverging;
     options.units = run.units;
     return options;
-}
-
-std::vector<Path> page_paths(const Job& job) {
-    std::vector<Path> paths;
-    std::ranges::copy_if(job.outputs, std::back_inserter(paths), is_page);
-    return paths;
 }
 
 void add_to_page(Run& run, const Cloud& batch) {
@@ -341,18 +313,6 @@ void write_pages(Run& run) {
         run.monitor.timed("write", [&] { write_text(path, html); });
         run.report.outputs.push_back(path);
     }
-}
-
-void write_text(const Path& path, std::string_view text) {
-    io::OutputFile file(path);
-    file.append(std::as_bytes(std::span(text)));
-    file.commit();
-}
-
-Path place_of(const Path& path) {
-    std::error_code error;
-    const Path place = weakly_canonical(absolute(path, error), error);
-    return error ? path : place;
 }
 
 }  // namespace pointcl::survey

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "survey/job/run.hpp"
+#include "survey/job/paths.hpp"
 
 namespace pointcl::survey {
 
@@ -43,9 +44,6 @@ private:
 /// changes the batch.
 void write_batch(Run& run, Cloud& batch, Columns fields, std::initializer_list<Outputs*> files);
 
-/// For an output without points that has this input's name. Throws, unless they are the standard streams.
-void refuse_bare_result_in(const Path& input);
-
 /// Throws for outputs that cannot be written. Returns whether any needs the inputs' fields.
 bool check_outputs(Run& run);
 
@@ -53,19 +51,9 @@ bool check_outputs(Run& run);
 Columns presented(const Run& run, Columns columns, const Moments& moments);
 std::string unit_of_results(const Run& run);
 
-bool is_picture(const Path& path);
-bool is_page(const Path& path);
-
-std::vector<Path> picture_paths(const Job& job);
 PictureOptions picture_options(Run& run);
 
-std::vector<Path> page_paths(const Job& job);
 void add_to_page(Run& run, const Cloud& batch);
 void write_pages(Run& run);
-
-void write_text(const Path& path, std::string_view text);
-
-/// The same for any two spellings of a path.
-Path place_of(const Path& path);
 
 }  // namespace pointcl::survey

@@ -2,20 +2,19 @@
 
 #include "core/fail.hpp"
 #include "io/format.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "survey/job/input.hpp"
+#include "survey/job/paths.hpp"
 
 namespace pointcl::survey::live {
 namespace {
 
 enum class Kind { values, page, map, points };
 
-Kind kind_of(const Path& path) {
-    const std::string extension = io::lower_case(path.extension().string());
-    return extension == ".npy"    ? Kind::values
-           : extension == ".html" ? Kind::page
-           : extension == ".png"  ? Kind::map
-                                  : Kind::points;
+Kind kind_of(const Path& path, const Job& job) {
+    if (is_page(path)) return Kind::page;
+    if (is_picture(path)) return Kind::map;
+    return io::extension_of(path, job.write.format) == ".npy" ? Kind::values : Kind::points;
 }
 
 /// The fields come from the scan's file, which must still be the one that was merged.
@@ -68,7 +67,7 @@ Exporter::Exporter(const Job& job, const Roster& roster, Presenter& presenter)
     for (const Path& path : job.outputs) {
         if (path == "-")
             fail(ErrorCode::invalid_argument, "watch: an output must be a file, as it is written again");
-        if (kind_of(path) == Kind::points) {
+        if (kind_of(path, job) == Kind::points) {
             io::check_writable(path, job.write);
         } else {
             std::ignore = io::OutputFile(path);
@@ -79,7 +78,7 @@ Exporter::Exporter(const Job& job, const Roster& roster, Presenter& presenter)
 void Exporter::write(const std::string& regions, const std::string& verdict, const Progress& progress) const {
     for (const Path& path : job_.outputs) {
         report(progress, "write", 0);
-        switch (kind_of(path)) {
+        switch (kind_of(path, job_)) {
             case Kind::values:
                 write_values(path);
                 break;

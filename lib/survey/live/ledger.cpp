@@ -10,6 +10,7 @@
 
 #include "core/fail.hpp"
 #include "survey/page/encoding.hpp"
+#include "survey/job/paths.hpp"
 
 namespace pointcl {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pose, rotation, translation)
@@ -129,12 +130,6 @@ bool Ledger::is_output(const Path& path) const {
 
 void Ledger::add_output(const Path& path) {
     outputs_.insert(storable(path.filename().string()));
-}
-
-void write_text(const Path& path, std::string_view text) {
-    io::OutputFile file(path);
-    file.append(std::as_bytes(std::span(text)));
-    file.commit();
 }
 
 std::string checksum_of(std::span<const std::byte> bytes) {

@@ -51,9 +51,6 @@ private:
     std::string saved_;
 };
 
-/// Replaces a file whole.
-void write_text(const Path& path, std::string_view text);
-
 std::string checksum_of(std::span<const std::byte> bytes);
 
 }  // namespace pointcl::survey::live

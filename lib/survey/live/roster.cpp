@@ -3,7 +3,7 @@
 #include <pointcl/pose_file.hpp>
 
 #include "core/fail.hpp"
-#include "io/lower_case.hpp"
+#include "io/extension.hpp"
 #include "survey/job/input.hpp"
 #include "survey/job/memory_plan.hpp"
 #include "survey/live/refine.hpp"
@@ -39,7 +39,7 @@ std::string without_name(const std::string& message, const Path& path) {
 void check_zeros(const Path& path, const io::Warn& warn) {
     if (!ends_in_zeros(path)) return;
     // Other formats may store missing returns so.
-    if (io::lower_case(path.extension().string()) == ".las")
+    if (io::extension_of(path) == ".las")
         fail(ErrorCode::invalid_data, "it ends in zeros, so its copy seems unfinished");
     warn("it ends in zeros, which are taken as points; check that its copy is finished");
 }

@@ -64,7 +64,7 @@ ColourScale fit_colour_scale(const Frame& frame, const PointView& points, std::s
     const auto add = [&](std::size_t row) {
         const Vector3 point = points[row];
         const std::optional<Spot> spot = coarse.spot_of(point);
-        if (!spot || !is_valid(point) || !is_usable(values[row])) return;
+        if (!spot || !vectors::is_finite(point) || !is_usable(values[row])) return;
         Sum& sum = sums[spot->pixel];
         if (spot->depth < sum.depth) sum = {.depth = spot->depth};
         if (spot->depth > sum.depth) return;

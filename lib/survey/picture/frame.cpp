@@ -55,7 +55,7 @@ Rectangle bulk_of(const PointView& points, std::array<std::size_t, 2> axes) {
     visit_some_rows(points.size(), 20'000, [&](std::size_t row) {
         const Vector3 point = points[row];
         const Plan place{point[axes[0]], point[axes[1]]};
-        if (is_valid(point) && fence.holds(place)) sample.push_back(place);
+        if (vectors::is_finite(point) && fence.holds(place)) sample.push_back(place);
     });
     // First what is very far, even a pile such as missing returns stored as zeros; then the few that are
     // merely far. The thin outskirts of a scan pass both.
@@ -66,7 +66,7 @@ Rectangle bulk_of(const PointView& points, std::array<std::size_t, 2> axes) {
     for (std::size_t row = 0; row < points.size(); ++row) {
         const Vector3 point = points[row];
         const Plan place{point[axes[0]], point[axes[1]]};
-        if (!is_valid(point) || !fence.holds(place)) continue;
+        if (!vectors::is_finite(point) || !fence.holds(place)) continue;
         for (std::size_t axis = 0; axis < 2; ++axis) {
             bulk.min[axis] = std::min(bulk.min[axis], place[axis]);
             bulk.max[axis] = std::max(bulk.max[axis], place[axis]);

@@ -23,7 +23,7 @@ void check_picture_options(const PictureOptions& options) {
     if (options.projection != Projection::panorama) return;
     if (!options.scanner)
         fail(ErrorCode::invalid_argument, "picture: a panorama needs the scanner's position");
-    if (const auto [x, y, z] = *options.scanner; !is_valid(*options.scanner)) {
+    if (const auto [x, y, z] = *options.scanner; !vectors::is_finite(*options.scanner)) {
         fail(ErrorCode::invalid_argument, "picture: the scanner's position is {} {} {}, but must be finite",
              x, y, z);
     }

@@ -82,7 +82,7 @@ void Picture::add(const PointView& points, std::span<const float> values) {
     Impl& picture = *impl_;
     for (std::size_t row = 0; row < points.size(); ++row) {
         const Vector3 point = points[row];
-        if (!is_valid(point) || std::isnan(values[row])) {
+        if (!vectors::is_finite(point) || std::isnan(values[row])) {
             ++picture.skipped;
         } else if (const std::optional<Spot> spot = picture.frame.spot_of(point)) {
             const float level = picture.scale.level(values[row]);

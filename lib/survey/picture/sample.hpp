@@ -6,11 +6,9 @@
 
 #include <pointcl/point_view.hpp>
 
-namespace pointcl::survey {
+#include "core/vectors.hpp"
 
-inline bool is_valid(const Vector3& point) {
-    return std::isfinite(point[0]) && std::isfinite(point[1]) && std::isfinite(point[2]);
-}
+namespace pointcl::survey {
 
 /// Visits every row, or from `enough` to twice as many that are spread evenly. The steps vary, so that they
 /// do not fall in step with a scanner's beams.

@@ -8,13 +8,14 @@
 #include "survey/job/outputs.hpp"
 #include "survey/sdf/results.hpp"
 #include "survey/sdf/vti.hpp"
+#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {
 
 std::string extension_of(const Path& path, const std::string& format = {}) {
     const bool by_name = format.empty() || is_picture(path) || is_page(path);
-    return io::lower_case(by_name ? path.extension().string() : "." + format);
+    return io::extension_of(path, by_name ? "" : format);
 }
 
 /// The writers of point files would not list the other kinds.
