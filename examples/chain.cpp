@@ -57,25 +57,31 @@ int main(int argc, char** argv) try {
     const cl::Buffer own_points(queue, host.begin(), host.end(), true);
 
     const pointcl::Context context = pointcl::interop::adopt_queue(queue());
-    const pointcl::Points scan(pointcl::interop::adopt_buffer(context, own_points(), pointcl::DataType::float32, {count, 4}));
+    const pointcl::Points scan(
+        pointcl::interop::adopt_buffer(context, own_points(), pointcl::DataType::float32, {count, 4}));
 
     const pointcl::Array rows = pointcl::farthest_point_sample(scan, keypoints);
-    const pointcl::Neighbors near = pointcl::knn(pointcl::Index(scan), pointcl::select(scan, rows).points(), {.k = k});
+    const pointcl::Neighbors near =
+        pointcl::knn(pointcl::Index(scan), pointcl::select(scan, rows).points(), {.k = k});
 
     const pointcl::Voxels voxels = pointcl::voxelize(scan, {input->grid, input->voxel_size});
-    const pointcl::Array of_voxel = pointcl::infer(pointcl::Network(context, model), voxels.sites, voxels.features);
-    const pointcl::Array of_point = pointcl::group(of_voxel, voxels.site_of_point->reshaped({count, 1})).reshaped({count, classes.size()});
+    const pointcl::Array of_voxel =
+        pointcl::infer(pointcl::Network(context, model), voxels.sites, voxels.features);
+    const pointcl::Array of_point = pointcl::group(of_voxel, voxels.site_of_point->reshaped({count, 1}))
+                                        .reshaped({count, classes.size()});
     const pointcl::Array of_neighbor = pointcl::group(of_point, near.indices());
 
     const cl::Buffer own_labels(own_context, CL_MEM_WRITE_ONLY, keypoints * sizeof(cl_int));
-    cl::KernelFunctor<cl::Buffer, cl_int, cl_int, cl::Buffer> vote(cl::Program(own_context, vote_source, true), "vote");
+    cl::KernelFunctor<cl::Buffer, cl_int, cl_int, cl::Buffer> vote(
+        cl::Program(own_context, vote_source, true), "vote");
     vote(cl::EnqueueArgs(queue, keypoints), cl::Buffer(pointcl::interop::buffer_of(of_neighbor), true), k,
          static_cast<cl_int>(classes.size()), own_labels);
 
     std::vector<cl_int> labels(keypoints);
     cl::copy(queue, own_labels, labels.begin(), labels.end());
     const std::vector<std::int32_t> picked = rows.download<std::int32_t>();
-    for (std::size_t i = 0; i < keypoints && picked[i] >= 0; ++i) std::cout << picked[i] << ' ' << classes.at(labels[i]) << '\n';
+    for (std::size_t i = 0; i < keypoints && picked[i] >= 0; ++i)
+        std::cout << picked[i] << ' ' << classes.at(labels[i]) << '\n';
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

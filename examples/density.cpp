@@ -17,7 +17,8 @@ int main(int argc, char** argv) try {
     std::vector<Return> scan(std::filesystem::file_size(argv[1]) / sizeof(Return));
     std::ifstream file(argv[1], std::ios::binary);
     file.exceptions(std::ios::failbit);
-    file.read(reinterpret_cast<char*>(scan.data()), static_cast<std::streamsize>(scan.size() * sizeof(Return)));
+    file.read(reinterpret_cast<char*>(scan.data()),
+              static_cast<std::streamsize>(scan.size() * sizeof(Return)));
 
     const pointcl::Context context;
     const pointcl::Index index(context, pointcl::PointView(scan, &Return::x, &Return::y, &Return::z));

@@ -23,17 +23,20 @@ pointcl::Mesh crate() {
 /// Like an elastic band, whose ends stay.
 void tighten(std::vector<Vector3>& path) {
     for (std::size_t i = 1; i + 1 < path.size(); ++i) {
-        for (std::size_t axis = 0; axis < 3; ++axis) path[i][axis] = (path[i - 1][axis] + path[i + 1][axis]) / 2;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            path[i][axis] = (path[i - 1][axis] + path[i + 1][axis]) / 2;
     }
 }
 
 void push_clear(std::vector<Vector3>& path, const pointcl::Scene& scene) {
     // Beyond the band nothing is pushed, so the search may stop there.
-    const pointcl::SignedDistances field = pointcl::signed_distance(scene, pointcl::PointView(path), {.band = clearance, .gradients = true});
+    const pointcl::SignedDistances field =
+        pointcl::signed_distance(scene, pointcl::PointView(path), {.band = clearance, .gradients = true});
     const std::vector<float> distances = field.distances().download<float>();
     const std::vector<float> gradients = field.gradients().download<float>();
     for (std::size_t i = 0; i < path.size(); ++i) {
-        for (std::size_t axis = 0; axis < 3; ++axis) path[i][axis] += (clearance - distances[i]) * gradients[3 * i + axis];
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            path[i][axis] += (clearance - distances[i]) * gradients[3 * i + axis];
     }
 }
 

@@ -97,7 +97,8 @@ def table(arguments: argparse.Namespace) -> None:
                 print(
                     f"| {rate} | {name} | {r['mean_iou']:.3f} | {100 * r['misplaced']:.0f} % "
                     f"| {r['answer_iou']:.3f} | {r['latency_ms']:.1f} | {r['sent']} "
-                    f"| {r['bytes'] / r['sent'] / 1e3:.1f} | {r['bytes'] / 1e6:.1f} | {r['tracking_ms']:.1f} |",
+                    f"| {r['bytes'] / r['sent'] / 1e3:.1f} | {r['bytes'] / 1e6:.1f} "
+                    f"| {r['tracking_ms']:.1f} |",
                     flush=True,
                 )
 
@@ -129,7 +130,8 @@ def soak(arguments: argparse.Namespace) -> None:
             client.terminate()
             r = json.loads(client.communicate()[0])
             print(
-                f"{name}: {r['frames']} frames, {r['answered']} answered in {r['latency_ms']:.0f} ms, {r['stale']} stale"
+                f"{name}: {r['frames']} frames, {r['answered']} answered in {r['latency_ms']:.0f} ms, "
+                f"{r['stale']} stale"
             )
 
 

@@ -43,7 +43,9 @@ void time_resident_knn(const Bench& bench, const Coordinates& xyz) {
         require_no_fault(reference::Judge{cloud, points.origin(), nullptr, cloud.size() / 100}.knn(
             k, found.indices().download<std::int32_t>(), found.distances().download<float>()));
     }
-    bench.report({.name = fmt::format("kNN k={} on the device, {} points", k, points.size()), .ours = 1000 * bench.race({search})[0], .unit = "ms"});
+    bench.report({.name = fmt::format("kNN k={} on the device, {} points", k, points.size()),
+                  .ours = 1000 * bench.race({search})[0],
+                  .unit = "ms"});
 }
 
 }  // namespace

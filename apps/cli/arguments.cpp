@@ -58,7 +58,11 @@ void add_density(CLI::App& app, Arguments& arguments) {
     command.add_option("--radius", options.radius, "Count the points within this distance instead")
         ->excludes(k);
     add_choice(command, "--measure", options.measure,
-               {{"auto", std::nullopt}, {"inverse-sum", inverse_sum}, {"spacing", spacing}, {"surface", surface}, {"volume", volume}},
+               {{"auto", std::nullopt},
+                {"inverse-sum", inverse_sum},
+                {"spacing", spacing},
+                {"surface", surface},
+                {"volume", volume}},
                "auto is inverse-sum, or surface with --radius, which also allows volume");
     command.add_flag("--distinct", options.distinct, "Count coincident points once");
     command.add_option("--field", arguments.job.field, "The new field's name");
@@ -207,7 +211,8 @@ void add_view(CLI::App& app, Arguments& arguments) {
         add_command(app, arguments, view_command, "view", "Write a page that shows the points in 3D");
     add_inputs(command, arguments.job);
     add_paths(command, "-o,--output", arguments.job.outputs, "The .html file")->required();
-    command.add_option("--colour-by", arguments.job.page.colour_by, "The field that colours the points at first");
+    command.add_option("--colour-by", arguments.job.page.colour_by,
+                       "The field that colours the points at first");
     add_page(command, arguments.job);
     add_unit(command, arguments.job);
     add_reading(command, arguments.job);
@@ -249,7 +254,8 @@ std::optional<int> parse_arguments(int argc, char** argv, Arguments& arguments) 
     add_simulate(app, arguments);
     CLI::App& devices = add_command(app, arguments, devices_command, "devices", "List the OpenCL devices");
     devices.add_flag("--check", arguments.check, "Run every kernel against a reference on the chosen device");
-    devices.add_flag("--tune", arguments.tune, "Time its settings, check the fastest, and keep them for later runs");
+    devices.add_flag("--tune", arguments.tune,
+                     "Time its settings, check the fastest, and keep them for later runs");
 
     try {
         std::vector<std::string> words = with_optional_values_joined({argv + 1, argv + argc});

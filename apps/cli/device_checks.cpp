@@ -74,8 +74,9 @@ DeviceCheck knn_check(std::string name, const KnnOptions& options, bool separate
 
 DeviceCheck density_check(std::string name, const DensityOptions& options) {
     return search_check(std::move(name), [=](const Index& index, const reference::Judge& judge) {
-        return judge.density(options.k, static_cast<reference::Measure>(options.measure.value_or(DensityMeasure::inverse_sum)),
-                             density(index, options).download<float>(), options.distinct);
+        return judge.density(
+            options.k, static_cast<reference::Measure>(options.measure.value_or(DensityMeasure::inverse_sum)),
+            density(index, options).download<float>(), options.distinct);
     });
 }
 

@@ -71,7 +71,8 @@ std::string find_best_tuning(Run& run, const pointcl::Device& device) {
     const auto [density, index, product] = workloads_for(context_with(""));
     const std::vector<Choice> choices{
         {density, {"layout=cpu", "layout=gpu"}},
-        {density, {"search_group=1", "search_group=32", "search_group=64", "search_group=128", "search_group=256"}},
+        {density,
+         {"search_group=1", "search_group=32", "search_group=64", "search_group=128", "search_group=256"}},
         {density, {"extra_leaves=1", "extra_leaves=2", "extra_leaves=4"}},
         {index, {"group=64", "group=128", "group=512"}},
         {index, {"sort_bits=4", "sort_bits=6", "sort_bits=8", "sort_bits=11"}},
@@ -88,7 +89,8 @@ std::string find_best_tuning(Run& run, const pointcl::Device& device) {
         }
         race(trials);
         const auto winner = std::ranges::min_element(trials, {}, [](const Trial& trial) {
-            return trial.fault.empty() ? trial.seconds * (trial.setting.empty() ? 1 - least_gain : 1) : HUGE_VAL;
+            return trial.fault.empty() ? trial.seconds * (trial.setting.empty() ? 1 - least_gain : 1)
+                                       : HUGE_VAL;
         });
         for (const Trial& trial : trials)
             report(run, choice.workload, trial, &trial == &*winner && trial.fault.empty());

@@ -9,7 +9,8 @@ namespace {
 /// False if any check fails.
 bool check_device(Run& run, const pointcl::Device& device, const std::string& tuning = {}) {
     const pointcl::Context context(
-        device, {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress(), .tuning = tuning});
+        device,
+        {.memory_budget = run.arguments.job.memory_limit, .progress = run.progress(), .tuning = tuning});
     const std::vector<DeviceCheck> checks = device_checks();
     std::size_t failed = 0;
     for (const DeviceCheck& check : checks) {

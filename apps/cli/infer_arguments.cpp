@@ -83,8 +83,8 @@ void add_infer(CLI::App& app, Arguments& arguments) {
     add_preparation(command, infer.options);
     add_network(command, infer);
     add_page(command, arguments.job);
-    for (const char* flag : {"--labels", "--field", "--keep", "--top", "--points", "--block-size", "--block-stride",
-                             "--votes", "--max-passes", "--axes", "--unit", "--columns"})
+    for (const char* flag : {"--labels", "--field", "--keep", "--top", "--points", "--block-size",
+                             "--block-stride", "--votes", "--max-passes", "--axes", "--unit", "--columns"})
         command.get_option(flag)->excludes(raw);
 }
 

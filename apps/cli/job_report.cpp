@@ -20,7 +20,8 @@ void report_values(Run& run, const pointcl::survey::Report& report) {
     run.json["value_unit"] = report.value_unit;
     run.json["infinite"] = report.infinite;
     run.json["percentiles"] = Json::object();
-    run.say("measure", "{}{}{}", report.description, report.value_unit.empty() ? "" : ", in ", report.value_unit);
+    run.say("measure", "{}{}{}", report.description, report.value_unit.empty() ? "" : ", in ",
+            report.value_unit);
     std::string heads, numbers;
     for (const auto& [percent, value] : report.percentiles) {
         run.json["percentiles"][std::to_string(percent)] = value;

@@ -10,9 +10,9 @@ namespace survey = pointcl::survey;
 
 void report_share(Run& run, const char* name, std::uint64_t count, const survey::Report& report) {
     run.json[name] = count;
-    run.say(name, "{} ({:.3g} %)", grouped(count),
-            100 * static_cast<double>(count) /
-                static_cast<double>(std::max<std::uint64_t>(1, report.points)));
+    run.say(
+        name, "{} ({:.3g} %)", grouped(count),
+        100 * static_cast<double>(count) / static_cast<double>(std::max<std::uint64_t>(1, report.points)));
 }
 
 survey::Report find_neighbors(const survey::Job& job, const Arguments& arguments) {

@@ -64,7 +64,8 @@ void add_sample(CLI::App& app, Arguments& arguments) {
         add_command(app, arguments, sample_command, "sample", "Pick a given number of well-spread points");
     add_path(command, "IN", arguments.job.inputs, "A point file")->required();
     command.add_option("-n,--count", arguments.samples, "How many")->required()->check(positive());
-    add_choice(command, "--method", arguments.sample.method, {{"farthest-point", farthest_point}, {"morton", morton}},
+    add_choice(command, "--method", arguments.sample.method,
+               {{"farthest-point", farthest_point}, {"morton", morton}},
                "Each the farthest from those before it, or even steps along a Morton curve");
     add_paths(command, "-o,--output", arguments.job.outputs,
               "A point file, an .html page, or the bare points as .npy; may be repeated");

@@ -41,7 +41,8 @@ void report_input(Run& run, const pointcl::SparseInput& input) {
         run.say("input", "changes of over {:.3g} % between frames, {}", 100 * input.threshold, place);
     } else {
         run.json["scale"] = input.scale;
-        run.say("input", "{} {:.3g} sites across, {}", input.source == shape ? "shapes" : source, input.scale, place);
+        run.say("input", "{} {:.3g} sites across, {}", input.source == shape ? "shapes" : source, input.scale,
+                place);
     }
 }
 

@@ -18,17 +18,19 @@ constexpr double enough_seconds = 0.02;
 constexpr std::size_t checked_points = 50;
 
 Workload scan_workload(const std::string& name, std::size_t count, bool with_search) {
-    const auto scan = std::make_shared<const reference::Cloud>(reference::to_cloud(survey::simulate({.points = count}).xyz));
+    const auto scan = std::make_shared<const reference::Cloud>(
+        reference::to_cloud(survey::simulate({.points = count}).xyz));
     return {name, [=](const Context& context) {
                 const Points points(context, PointView(*scan));
-                return Runs{[=] {
-                                const Index index(points);
-                                if (with_search) density(index);
-                            },
-                            [=] {
-                                const reference::Judge judge{*scan, points.origin(), nullptr, count / checked_points};
-                                return judge.density(10, {}, density(Index(points)).download<float>());
-                            }};
+                return Runs{
+                    [=] {
+                        const Index index(points);
+                        if (with_search) density(index);
+                    },
+                    [=] {
+                        const reference::Judge judge{*scan, points.origin(), nullptr, count / checked_points};
+                        return judge.density(10, {}, density(Index(points)).download<float>());
+                    }};
             }};
 }
 
@@ -36,19 +38,23 @@ Workload scan_workload(const std::string& name, std::size_t count, bool with_sea
 Workload product_workload(std::size_t repeats) {
     static constexpr std::size_t rows = 64, depth = 128, columns = 256;
     return {"gemm", [=](const Context& context) {
-                const reference::Product product{reference::random_table(rows, depth, 1), reference::random_table(depth, columns, 2)};
+                const reference::Product product{reference::random_table(rows, depth, 1),
+                                                 reference::random_table(depth, columns, 2)};
                 std::vector<float> tall;
-                for (std::size_t i = 0; i < repeats; ++i) tall.insert(tall.end(), product.left.values.begin(), product.left.values.end());
+                for (std::size_t i = 0; i < repeats; ++i)
+                    tall.insert(tall.end(), product.left.values.begin(), product.left.values.end());
                 const Array left = Array::upload(context, tall, {repeats * rows, depth});
                 const Array right = Array::upload(context, product.right.values, {depth, columns});
-                return Runs{[=] { gemm(left, right); },
-                            [=] {
-                                const std::vector<float> found = gemm(left, right).download<float>();
-                                std::string fault;
-                                for (std::size_t at = 0; at < repeats && fault.empty(); at += repeats / 16 + 1)
-                                    fault = product.fault(std::span(found).subspan(at * rows * columns, rows * columns));
-                                return fault;
-                            }};
+                return Runs{
+                    [=] { gemm(left, right); },
+                    [=] {
+                        const std::vector<float> found = gemm(left, right).download<float>();
+                        std::string fault;
+                        for (std::size_t at = 0; at < repeats && fault.empty(); at += repeats / 16 + 1)
+                            fault =
+                                product.fault(std::span(found).subspan(at * rows * columns, rows * columns));
+                        return fault;
+                    }};
             }};
 }
 
@@ -69,7 +75,8 @@ std::size_t size_for(const Context& context, std::size_t least, std::size_t most
 Workloads workloads_for(const Context& context) {
     const auto density_of = [](std::size_t count) { return scan_workload("density", count, true); };
     const std::size_t points = size_for(context, 1'000, 4'000'000, density_of);
-    return {density_of(points), scan_workload("index", points, false), product_workload(size_for(context, 1, 4096, product_workload))};
+    return {density_of(points), scan_workload("index", points, false),
+            product_workload(size_for(context, 1, 4096, product_workload))};
 }
 
 double seconds_of(const std::function<void()>& work) {

@@ -37,9 +37,9 @@ Json to_json(const WatchedScan& scan) {
               {"refinement", nullptr}};
     if (const auto& fit = scan.refinement) {
         json["refinement"] = {{"residual", fit->residual},
-                       {"shift", fit->shift},
-                       {"rotation_degrees", fit->rotation_degrees},
-                       {"overlap", fit->overlap}};
+                              {"shift", fit->shift},
+                              {"rotation_degrees", fit->rotation_degrees},
+                              {"overlap", fit->overlap}};
     }
     return json;
 }

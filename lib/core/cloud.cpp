@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "core/fail.hpp"
-#include "core/visit_type.hpp"
 #include "core/vectors.hpp"
+#include "core/visit_type.hpp"
 
 namespace pointcl {
 

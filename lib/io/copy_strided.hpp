@@ -7,8 +7,8 @@
 namespace pointcl::io {
 
 /// Copies `count` items of `width` bytes between strided arrays.
-inline void copy_strided(const void* source, std::size_t source_stride, void* target, std::size_t target_stride,
-                  std::size_t width, std::size_t count) {
+inline void copy_strided(const void* source, std::size_t source_stride, void* target,
+                         std::size_t target_stride, std::size_t width, std::size_t count) {
     const auto copy = [=](auto bytes) {
         for (std::size_t i = 0; i < count; ++i) {
             std::memcpy(static_cast<char*>(target) + i * target_stride,

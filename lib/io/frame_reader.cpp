@@ -9,8 +9,8 @@
 #include "core/fail.hpp"
 #include "core/visit_type.hpp"
 #include "io/array/array.hpp"
-#include "io/file_name.hpp"
 #include "io/extension.hpp"
+#include "io/file_name.hpp"
 #include "io/table/columns.hpp"
 
 namespace pointcl::io {

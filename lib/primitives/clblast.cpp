@@ -38,7 +38,8 @@ void check(clblast::StatusCode status) {
 bool clblast_is_sound([[maybe_unused]] const Runtime& runtime) {
 #if CLBLAST_VERSION_MAJOR * 10000 + CLBLAST_VERSION_MINOR * 100 + CLBLAST_VERSION_PATCH < 10603
     std::unordered_map<std::string, std::size_t> tuned;
-    return clblast::RetrieveParameters(interop::device_of(runtime.device()), "Xgemm", clblast::Precision::kSingle, tuned) == clblast::StatusCode::kSuccess &&
+    return clblast::RetrieveParameters(interop::device_of(runtime.device()), "Xgemm",
+                                       clblast::Precision::kSingle, tuned) == clblast::StatusCode::kSuccess &&
            (tuned["GEMMK"] == 0 || tuned["MWG"] == tuned["NWG"]);
 #else
     return true;
@@ -55,14 +56,16 @@ void clblast_multiply(Runtime& runtime, const Matrix& left, const Factor& right,
 
     for (const Matrix* matrix : {&left, &values, &out}) {
         if (matrix->offset + matrix->rows * matrix->stride > INT32_MAX)
-            fail(ErrorCode::unsupported, "gemm: CLBlast takes at most {} values; use the tiled back end", INT32_MAX);
+            fail(ErrorCode::unsupported, "gemm: CLBlast takes at most {} values; use the tiled back end",
+                 INT32_MAX);
     }
     std::size_t bytes = 0;
     check(clblast::GemmTempBufferSize<float>(layout, Transpose::kNo, transpose, out.rows, out.columns,
                                              right.depth, left.offset, left.stride, values.offset,
                                              values.stride, out.offset, out.stride, &queue, bytes));
     // It copies all three matrices into one buffer.
-    const std::size_t room = std::min({runtime.largest_buffer(), runtime.free_memory(), INT32_MAX * sizeof(float)});
+    const std::size_t room =
+        std::min({runtime.largest_buffer(), runtime.free_memory(), INT32_MAX * sizeof(float)});
     if (bytes > room && out.rows > 1) {
         const std::size_t half = out.rows / 2, rest = out.rows - half;
         clblast_multiply(runtime, left.row_range(0, half), right, out.row_range(0, half));

@@ -55,7 +55,8 @@ std::size_t Array::size() const {
 
 Array Array::reshaped(const Shape& shape) const {
     if (byte_size(DataType::uint8, shape) != size())
-        fail(ErrorCode::invalid_argument, "reshaped: an array of shape {} does not make {}", impl_->shape, shape);
+        fail(ErrorCode::invalid_argument, "reshaped: an array of shape {} does not make {}", impl_->shape,
+             shape);
     ArrayParts parts = *impl_;
     parts.shape = shape;
     return make_array(std::move(parts));

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "core/whole_file.hpp"
 #include "runtime/access.hpp"
 #include "runtime/opencl.hpp"
-#include "core/whole_file.hpp"
 
 namespace pointcl {
 
@@ -24,7 +24,8 @@ fs::path cache_folder(const ContextOptions& options) {
 
 std::string identity_of(const Device& device) {
     const auto& impl = *detail::Access::impl(device);
-    return fmt::format("{}\n{}\n{}\n{}", impl.platform, impl.platform_version, impl.name, impl.driver_version);
+    return fmt::format("{}\n{}\n{}\n{}", impl.platform, impl.platform_version, impl.name,
+                       impl.driver_version);
 }
 
 std::string digest(std::string_view bytes) {

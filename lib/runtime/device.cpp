@@ -123,10 +123,10 @@ std::vector<Device> devices() {
     }
     if (found.empty() && failure) std::rethrow_exception(failure);
     if (found.empty()) {
-        fail(
-            ErrorCode::no_device,
-            "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd or "
-            "intel-opencl-icd; for AMD, ROCm), or pocl-opencl-icd to run on the CPU");
+        fail(ErrorCode::no_device,
+             "no OpenCL 1.2 device was found. Install your GPU's OpenCL driver (on Debian: nvidia-opencl-icd "
+             "or "
+             "intel-opencl-icd; for AMD, ROCm), or pocl-opencl-icd to run on the CPU");
     }
     std::ranges::stable_sort(found, {}, rank);
     return found;

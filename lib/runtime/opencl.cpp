@@ -11,7 +11,9 @@ void check(cl_int status, std::string_view action) {
              "OpenCL failed to {}: out of memory (error {}); set a lower memory limit", action, status);
     }
     if (status == CL_OUT_OF_RESOURCES) {
-        fail(ErrorCode::device, "OpenCL failed to {}: out of resources (error {}); try a lower memory limit or k", action, status);
+        fail(ErrorCode::device,
+             "OpenCL failed to {}: out of resources (error {}); try a lower memory limit or k", action,
+             status);
     }
     fail(ErrorCode::device, "OpenCL failed to {} (error {})", action, status);
 }

@@ -54,8 +54,7 @@ cl::Program ProgramCache::build(std::string_view file, const std::string& define
     const std::string source = kernel_source(file);
     // Without -w, some drivers print a count of their warnings on the caller's stderr.
     const std::string options = "-cl-std=CL1.2 -w " + defines;
-    const fs::path entry =
-        folder_ / digest(fmt::format("{}\n{}\n{}", identity_of(device_), options, source));
+    const fs::path entry = folder_ / digest(fmt::format("{}\n{}\n{}", identity_of(device_), options, source));
     if (!folder_.empty()) {
         if (auto cached = load(entry, options)) return *cached;
     }

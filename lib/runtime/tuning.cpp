@@ -82,7 +82,8 @@ Tuning overridden(Tuning tuning, const Device& device, const std::string& overri
     for (std::string pair; std::getline(pairs >> std::ws, pair, ',');) {
         if (override_setting(tuning, device, pair)) continue;
         fail(ErrorCode::invalid_argument,
-             "tuning: '{}' is none of layout=default|cpu|gpu, lanes=1|8, gemm=tiled|clblast, extra_leaves=0..8, "
+             "tuning: '{}' is none of layout=default|cpu|gpu, lanes=1|8, gemm=tiled|clblast, "
+             "extra_leaves=0..8, "
              "sort_bits=4..11, profile=0|1, group=N or search_group=N (a power of two up to 1024)",
              pair);
     }

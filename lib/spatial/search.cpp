@@ -76,8 +76,9 @@ Kernel Search::nearest_kernel(std::string_view file, std::string_view name, int 
                               bool with_positions) const {
     require_short_loops(runtime(), tree.leaves.size, k);
     if (reach) *reach = runtime().allocate(queries.size * sizeof(float));
-    const Program program{file, fmt::format("-DWITH_POSITIONS={:d} -DBRUTE={:d} -DEXTRA_LEAVES={}", with_positions,
-                                            method == SearchMethod::brute, runtime().tuning().extra_leaves)};
+    const Program program{file,
+                          fmt::format("-DWITH_POSITIONS={:d} -DBRUTE={:d} -DEXTRA_LEAVES={}", with_positions,
+                                      method == SearchMethod::brute, runtime().tuning().extra_leaves)};
     return list_kernel(runtime(), program, name, k);
 }
 

@@ -27,7 +27,11 @@ def test_tuning_keeps_the_fastest_right_settings(xyz):
         assert all(0.95 * winner["seconds"] <= trial["seconds"] for trial in result["trials"][start:end])
         winners += filter(None, [winner["setting"]])
     assert len(starts) == 6
-    assert Path(result["outputs"][0]).read_text().split() == ["pointcl-tuning", "1", ",".join(["layout=default", *winners])]
+    assert Path(result["outputs"][0]).read_text().split() == [
+        "pointcl-tuning",
+        "1",
+        ",".join(["layout=default", *winners]),
+    ]
     run("density", "scan.npy", "-o", "density.npy", env=cache)
     assert_density(np.load("density.npy"), xyz)
 

@@ -31,7 +31,9 @@ def dense_and_thin(path):
 
 def draw(in_tiles, *view):
     limit = ["--memory-limit", "26M"] if in_tiles else []
-    summary = report("density", "walls.npy", "--projection", *view, "--picture-size", 720, *limit, "-o", "view.png")
+    summary = report(
+        "density", "walls.npy", "--projection", *view, "--picture-size", 720, *limit, "-o", "view.png"
+    )
     assert (np.sum(summary["tiles"]) > 1) == in_tiles
 
 
@@ -54,4 +56,6 @@ def test_panorama(in_tiles):
 
 def test_a_panorama_without_a_scanner_is_refused_before_any_work():
     Path("unread.npy").write_text("not an array")
-    assert "scanner" in refusal("density", "unread.npy", "--projection", "panorama", "-o", "view.png", status=2)
+    assert "scanner" in refusal(
+        "density", "unread.npy", "--projection", "panorama", "-o", "view.png", status=2
+    )

@@ -94,12 +94,15 @@ def test_the_samplers_cover_a_real_scan():
     run("convert", DATA / "scans/bun000.ply", "bunny.npy")
     points = np.load("bunny.npy")
     rows = {
-        method: picked(DATA / "scans/bun000.ply", 1024, "--method", method) for method in ("farthest-point", "morton")
+        method: picked(DATA / "scans/bun000.ply", 1024, "--method", method)
+        for method in ("farthest-point", "morton")
     }
     assert_farthest(points, rows["farthest-point"][:200])
     rows["random"] = np.random.default_rng(1).choice(len(points), 1024, replace=False)
     gaps = {method: KDTree(points[own]).query(points)[0] for method, own in rows.items()}
-    assert gaps["farthest-point"].max() < gaps["morton"].max() and gaps["morton"].mean() < gaps["random"].mean()
+    assert (
+        gaps["farthest-point"].max() < gaps["morton"].max() and gaps["morton"].mean() < gaps["random"].mean()
+    )
 
 
 @METHODS

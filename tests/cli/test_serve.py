@@ -127,7 +127,8 @@ def keys():
 
 @pytest.mark.usefixtures("keys")
 def test_only_listed_clients_with_the_servers_key_get_in(frame):
-    listed = f"# the fleet\n\n{Path('second.pub').read_text()}  {Path('robot.pub').read_text().strip()} by the gate"
+    second, robot = Path("second.pub").read_text(), Path("robot.pub").read_text().strip()
+    listed = f"# the fleet\n\n{second}  {robot} by the gate"
     Path("clients.txt").write_bytes(codecs.BOM_UTF16_LE + listed.replace("\n", "\r\n").encode("utf-16-le"))
     with serving("--key", "server.key", "--allow", "clients.txt", stderr=subprocess.PIPE) as (
         server,

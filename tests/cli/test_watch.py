@@ -151,8 +151,14 @@ def test_refining_undoes_a_known_offset_and_follows_the_scan_before():
     write_las(SITE / "b.las", moved(truth, turn(1.5, np.median(truth, axis=0), [0.3, -0.4, 0])))
     write_las(SITE / "c.las", ground(1000, 3, at=(500, 0)))
     first, second, apart = once("--refine", "-o", "all.las")["scans"]
-    assert first["refinement"] is None and second["refinement"]["residual"] < 0.01 and second["refinement"]["overlap"] > 0.8
-    assert [second["refinement"]["shift"], second["refinement"]["rotation_degrees"]] == approx([0.5, 1.5], abs=0.02)
+    assert (
+        first["refinement"] is None
+        and second["refinement"]["residual"] < 0.01
+        and second["refinement"]["overlap"] > 0.8
+    )
+    assert [second["refinement"]["shift"], second["refinement"]["rotation_degrees"]] == approx(
+        [0.5, 1.5], abs=0.02
+    )
     assert apart["refinement"] is None and apart["status"] == "merged" and "not refined" in apart["message"]
     merged = laspy.read("all.las")
     assert merged.xyz[20_000:30_000] == approx(truth, abs=0.01, rel=0)

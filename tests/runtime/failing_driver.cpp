@@ -59,22 +59,28 @@ DriverLog driver_log() {
 
 using namespace pointcl::test;
 
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
 #define EXPORTED extern "C" __attribute__((visibility("default")))
-#define REFUSES(name, parameters, arguments) \
-    EXPORTED cl_int name parameters { return fails(#name) ? CL_OUT_OF_RESOURCES : real(name, #name) arguments; }
-#define MAKES(Object, name, parameters, arguments) \
-    EXPORTED Object name parameters { \
+#define REFUSES(name, parameters, arguments)                                     \
+    EXPORTED cl_int name parameters {                                            \
+        return fails(#name) ? CL_OUT_OF_RESOURCES : real(name, #name) arguments; \
+    }
+#define MAKES(Object, name, parameters, arguments)                                                       \
+    EXPORTED Object name parameters {                                                                    \
         return made(#name, status, &DriverLog::references, [&] { return real(name, #name) arguments; }); \
     }
-#define DESCRIBES(name, Object) \
-    REFUSES(name, (Object object, cl_uint what, size_t size, void* value, size_t* needed), (object, what, size, value, needed))
-#define DESCRIBES_ON_DEVICE(name, Object) \
-    REFUSES(name, (Object object, cl_device_id device, cl_uint what, size_t size, void* value, size_t* needed), (object, device, what, size, value, needed))
-#define COUNTS(name, Object, change) \
-    EXPORTED cl_int name(Object object) { \
+#define DESCRIBES(name, Object)                                                            \
+    REFUSES(name, (Object object, cl_uint what, size_t size, void* value, size_t* needed), \
+            (object, what, size, value, needed))
+#define DESCRIBES_ON_DEVICE(name, Object)                                                                 \
+    REFUSES(name,                                                                                         \
+            (Object object, cl_device_id device, cl_uint what, size_t size, void* value, size_t* needed), \
+            (object, device, what, size, value, needed))
+#define COUNTS(name, Object, change)           \
+    EXPORTED cl_int name(Object object) {      \
         count(&DriverLog::references, change); \
-        return real(name, #name)(object); \
+        return real(name, #name)(object);      \
     }
 #define SHARES(Name, Object) COUNTS(clRetain##Name, Object, 1) COUNTS(clRelease##Name, Object, -1)
 
@@ -131,7 +137,8 @@ EXPORTED void* clEnqueueMapBuffer(cl_command_queue a, cl_mem b, cl_bool c, cl_ma
 }
 
 // These two do their work before they fail, since no caller could clean up after them otherwise.
-EXPORTED cl_int clEnqueueUnmapMemObject(cl_command_queue a, cl_mem b, void* c, cl_uint d, const cl_event* e, cl_event* f) {
+EXPORTED cl_int clEnqueueUnmapMemObject(cl_command_queue a, cl_mem b, void* c, cl_uint d, const cl_event* e,
+                                        cl_event* f) {
     count(&DriverLog::mappings, -1);
     const cl_int status = real(clEnqueueUnmapMemObject, __func__)(a, b, c, d, e, f);
     return fails(__func__) ? CL_OUT_OF_RESOURCES : status;
@@ -141,4 +148,5 @@ EXPORTED cl_int clFinish(cl_command_queue queue) {
     const cl_int status = real(clFinish, __func__)(queue);
     return fails(__func__) ? CL_OUT_OF_RESOURCES : status;
 }
-// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)

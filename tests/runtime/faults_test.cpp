@@ -58,7 +58,8 @@ public:
         for (std::size_t position = 0; position < calls.size(); position += stride) {
             if (calls[position] == "clSetKernelArg" && calls[position - 1] == calls[position]) continue;
             CAPTURE(position);
-            if (run(position) && position < driver_log().calls.size()) survived.insert(driver_log().calls[position]);
+            if (run(position) && position < driver_log().calls.size())
+                survived.insert(driver_log().calls[position]);
         }
         return survived;
     }
@@ -73,7 +74,7 @@ private:
 /// Only a cached binary has a substitute, and only a device that cannot be listed may be passed over.
 void check_none_was_ignored(const std::set<std::string>& survived) {
     const std::set<std::string> harmless{"clCreateProgramWithBinary", "clBuildProgram", "clGetProgramInfo",
-        "clGetProgramBuildInfo", "clGetDeviceIDs"};
+                                         "clGetProgramBuildInfo", "clGetDeviceIDs"};
     for (const std::string& call : survived) CHECK_MESSAGE(harmless.contains(call), call);
 }
 
@@ -94,7 +95,8 @@ TEST_CASE("a failure while a kernel is compiled leaves nothing bad in the cache"
         try {
             const Context context({.cache_folder = cache.path()});
             const Array keys = Array::upload(context, std::vector<std::uint32_t>{7});
-            CHECK(sort_by_key(keys, keys).values().download<std::uint32_t>() == std::vector<std::uint32_t>{7});
+            CHECK(sort_by_key(keys, keys).values().download<std::uint32_t>() ==
+                  std::vector<std::uint32_t>{7});
             return true;
         } catch (const Error& error) {
             CHECK(error.code() == ErrorCode::device);

@@ -84,7 +84,8 @@ TEST_CASE("density refuses what has no answer") {
                 {"distinct", "has 2"});
     check_error([&] { density(index_of(on_x_axis({NAN})), {.distinct = true}); }, ErrorCode::invalid_data,
                 {"has 0"});
-    check_error([&] { density(index, {.measure = DensityMeasure::spacing, .radius = 1}); }, ErrorCode::invalid_argument, {"surface"});
+    check_error([&] { density(index, {.measure = DensityMeasure::spacing, .radius = 1}); },
+                ErrorCode::invalid_argument, {"surface"});
     check_error([&] { density(index, {.measure = DensityMeasure::volume, .radius = 0}); },
                 ErrorCode::invalid_argument, {"positive"});
 }

@@ -45,7 +45,18 @@ def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     scan = folder / "yard.las"
     write_yard(scan)
-    run("view", scan, "-o", folder / "colour.html", "--colour-by", "red", "--scanner", 500_020, 5_000_007, 101.5)
+    run(
+        "view",
+        scan,
+        "-o",
+        folder / "colour.html",
+        "--colour-by",
+        "red",
+        "--scanner",
+        500_020,
+        5_000_007,
+        101.5,
+    )
     run("density", scan, "-o", folder / "density.html", "-o", folder / "density.npy")
     run("density", scan, "-o", folder / "spacing.html", "-o", folder / "spacing.npy", "--measure", "spacing")
     return folder

@@ -1,4 +1,4 @@
-"""A replay: a slab that moves east, in a page from `pointcl stream` with boxes and facts of the test's own."""
+"""A slab that moves east, in a page from `pointcl stream` with the test's own boxes and facts."""
 
 import json
 import re

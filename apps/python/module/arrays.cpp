@@ -124,8 +124,7 @@ Batch PointArray::upload_shifted(const Context& context, std::vector<Vector3>& o
     if (clouds_ == 1) return shifted(0);
     std::vector<float> offsets(3 * rows_.shape[0]);
     for (std::size_t cloud = 0; cloud < clouds_; ++cloud) {
-        shifted(cloud).xyz().download(
-            std::span(offsets).subspan(3 * cloud * cloud_size(), 3 * cloud_size()));
+        shifted(cloud).xyz().download(std::span(offsets).subspan(3 * cloud * cloud_size(), 3 * cloud_size()));
     }
     return {Points(Array::upload(context, offsets, {rows_.shape[0], 3})),
             equal_offsets(clouds_, cloud_size())};

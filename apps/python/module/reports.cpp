@@ -75,7 +75,7 @@ Record record_of(const survey::InferReport& found, const Model& model) {
                               "accuracy"_a = found.score->accuracy, "mean_iou"_a = found.score->mean_iou);
     }
     return type("InferReport")("classes"_a = classes, "predictions"_a = found.predictions, "score"_a = score,
-                             "report"_a = record_of(found.report));
+                               "report"_a = record_of(found.report));
 }
 
 }  // namespace pointcl::python

@@ -104,7 +104,7 @@ void bind_sdf(nb::module_& module) {
                "sign"_a = "solid", "band"_a = nb::none(),
                "signed_distance() at (nx, ny, nz) even samples of a box, with both of its corners included.");
     module.def("closest_points", closest, "surfaces"_a, "points"_a, "sign"_a, "band"_a.none(),
- "The members of SignedDistances, in their order.");
+               "The members of SignedDistances, in their order.");
 }
 
 }  // namespace pointcl::python

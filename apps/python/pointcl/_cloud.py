@@ -128,7 +128,10 @@ class Cloud:
         return other
 
     def _column(self, name: str) -> _Column:
-        key, values = name.encode(errors="surrogateescape"), unmasked(self.fields[name], f"the field {name!r}")
+        key, values = (
+            name.encode(errors="surrogateescape"),
+            unmasked(self.fields[name], f"the field {name!r}"),
+        )
         if values.dtype in (np.bool_, np.float16):
             values = values.astype(np.uint8 if values.dtype == np.bool_ else np.float32)
         storage = self._storage.get(name)

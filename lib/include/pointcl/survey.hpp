@@ -130,7 +130,7 @@ POINTCL_API Report knn(const Job& job, const KnnFiles& files, const KnnOptions& 
 /// The stretch of the Morton curve that is searched around each point. It rules out separate queries.
 struct WindowOptions {
     std::optional<std::size_t> window;  ///< At least k; by default 4 k.
-    bool shifted = false;              ///< As in MortonOrderOptions.
+    bool shifted = false;               ///< As in MortonOrderOptions.
 };
 
 POINTCL_API Report window_knn(const Job& job, const KnnFiles& files, const WindowOptions& window = {},

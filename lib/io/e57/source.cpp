@@ -1,5 +1,6 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
+#include "io/copy_strided.hpp"
 #include "io/crs/crs.hpp"
 #include "io/e57/e57.hpp"
 #include "io/e57/fields.hpp"
@@ -7,7 +8,6 @@
 #include "io/lower_case.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/words.hpp"
-#include "io/copy_strided.hpp"
 
 namespace pointcl::io::e57 {
 namespace {

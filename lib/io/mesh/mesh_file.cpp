@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/fail.hpp"
-#include "io/file_name.hpp"
 #include "io/extension.hpp"
+#include "io/file_name.hpp"
 #include "io/mesh/readers.hpp"
 #include "io/mesh/scene.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "io/copy_strided.hpp"
 #include "io/lower_case.hpp"
 #include "io/pcd/pcd.hpp"
 #include "io/table/crs_comment.hpp"
 #include "io/table/details.hpp"
 #include "io/table/table_sink.hpp"
 #include "io/table/type_letter.hpp"
-#include "io/copy_strided.hpp"
 
 namespace pointcl::io::pcd {
 namespace {

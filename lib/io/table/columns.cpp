@@ -4,8 +4,8 @@
 
 #include "core/fail.hpp"
 #include "core/visit_type.hpp"
-#include "io/lower_case.hpp"
 #include "io/copy_strided.hpp"
+#include "io/lower_case.hpp"
 
 namespace pointcl::io {
 

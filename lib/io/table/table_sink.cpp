@@ -13,10 +13,10 @@
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "core/visit_type.hpp"
+#include "io/copy_strided.hpp"
 #include "io/memory_limit.hpp"
 #include "io/table/details.hpp"
 #include "io/table/words.hpp"
-#include "io/copy_strided.hpp"
 
 namespace pointcl::io {
 namespace {

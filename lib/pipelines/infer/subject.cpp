@@ -35,9 +35,7 @@ Cloud vertices_of(Run& run, const InferPlan& plan, const Mesh& mesh) {
     Input& input = run.inputs.front();
     const std::string& format = run.job.read.format;
     const bool uses_fields = run.needs_fields() || plan.takes(InputChannels::colour) || plan.labels != "";
-    if (uses_fields &&
-        io::extension_of(input.path, format) == ".ply")
-        return hold_points(run, plan);
+    if (uses_fields && io::extension_of(input.path, format) == ".ply") return hold_points(run, plan);
     Cloud cloud;
     for (const Vector3& vertex : mesh.vertices)
         cloud.xyz.insert(cloud.xyz.end(), vertex.begin(), vertex.end());

@@ -7,10 +7,10 @@
 #include <pointcl/mesh_file.hpp>
 
 #include "core/fail.hpp"
+#include "io/extension.hpp"
 #include "io/format.hpp"
 #include "io/lower_case.hpp"
 #include "survey/job/outputs.hpp"
-#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {

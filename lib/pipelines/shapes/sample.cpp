@@ -1,7 +1,7 @@
 #include "pipelines/shapes/sample.hpp"
 
-#include "io/file_name.hpp"
 #include "io/extension.hpp"
+#include "io/file_name.hpp"
 
 namespace pointcl::survey {
 

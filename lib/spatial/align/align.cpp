@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/rigid.hpp"
 #include "core/vectors.hpp"
 #include "spatial/align/fit.hpp"
-#include "core/rigid.hpp"
 
 namespace pointcl {
 namespace {

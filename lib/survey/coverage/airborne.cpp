@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/vectors.hpp"
 #include "core/visit_type.hpp"
 #include "io/lower_case.hpp"
 #include "survey/coverage/plan_cells.hpp"
 #include "survey/coverage/verdict.hpp"
 #include "survey/coverage/voids.hpp"
-#include "core/vectors.hpp"
 
 namespace pointcl::survey {
 namespace {

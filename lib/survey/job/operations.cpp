@@ -77,8 +77,8 @@ Operation density_operation(const DensityOptions& options) {
         operation.scope = Scope::ball;
         operation.length = radius;
         const double disc = std::numbers::pi * radius * radius;
-        const auto factor =
-            static_cast<float>(measure_of(options) == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
+        const auto factor = static_cast<float>(
+            measure_of(options) == DensityMeasure::surface ? 1 / disc : 0.75 / disc / radius);
         operation.of_count = [factor](std::int64_t count) { return static_cast<float>(count) * factor; };
     }
     return operation;

@@ -7,9 +7,9 @@
 #include <pointcl/mesh_file.hpp>
 
 #include "core/fail.hpp"
+#include "io/extension.hpp"
 #include "io/field_key.hpp"
 #include "io/format.hpp"
-#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {
@@ -47,7 +47,8 @@ bool drops_points(const Operation& operation) {
 }
 
 bool is_table(const Operation& operation, const Path& path, const std::string& format) {
-    return !operation.tables.empty() || (io::extension_of(path, format) == ".npy" && !drops_points(operation));
+    return !operation.tables.empty() ||
+           (io::extension_of(path, format) == ".npy" && !drops_points(operation));
 }
 
 void require_same_fields(const Input& one, const Input& other) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "survey/job/run.hpp"
 #include "survey/job/paths.hpp"
+#include "survey/job/run.hpp"
 
 namespace pointcl::survey {
 

@@ -1,8 +1,8 @@
 #include "survey/live/exporter.hpp"
 
 #include "core/fail.hpp"
-#include "io/format.hpp"
 #include "io/extension.hpp"
+#include "io/format.hpp"
 #include "survey/job/input.hpp"
 #include "survey/job/paths.hpp"
 

@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
-#include "survey/page/encoding.hpp"
 #include "survey/job/paths.hpp"
+#include "survey/page/encoding.hpp"
 
 namespace pointcl {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pose, rotation, translation)

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "io/extension.hpp"
 #include "io/lower_case.hpp"
 #include "survey/job/outputs.hpp"
 #include "survey/sdf/results.hpp"
 #include "survey/sdf/vti.hpp"
-#include "io/extension.hpp"
 
 namespace pointcl::survey {
 namespace {

@@ -60,10 +60,11 @@ void draw_slices(Run& run, const pointcl::Scene& scene, const Grid& grid, const 
         pixels.bounds.max[axes[i]] = pixels.bounds.min[axes[i]] + (frame.pixels[i] - 1) * pixel;
     }
     const SdfOptions& all = options.sdf;
-    const std::vector<float> distances = pointcl::signed_distance(scene, in_lengths(pixels, run.units),
-                                                         {all.method, all.sign, all.band, all.warm_start})
-                                             .distances()
-                                             .download<float>();
+    const std::vector<float> distances =
+        pointcl::signed_distance(scene, in_lengths(pixels, run.units),
+                                 {all.method, all.sign, all.band, all.warm_start})
+            .distances()
+            .download<float>();
     // A middle that misses zero by rounding would show its noise.
     const bool is_zero = std::abs(position) < 1e-9 * side(grid.bounds, axes[0]);
     const std::string caption = fmt::format("Slice at {} = {:.10g}  ·  {} across, {} up", "xyz"[axis],

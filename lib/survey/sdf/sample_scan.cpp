@@ -52,7 +52,8 @@ SdfReport sample_scan(Run& run, const SdfJobOptions& options, const ArrayPaths& 
     Input& input = scan.input();
     PlacedMeshes meshes = std::move(files).place();
     const auto measure = [&](const PointView& points) {
-        return downloaded(run, pointcl::signed_distance(meshes.scene, points.scaled(run.units.scale), options.sdf));
+        return downloaded(
+            run, pointcl::signed_distance(meshes.scene, points.scaled(run.units.scale), options.sdf));
     };
 
     const std::vector<Path> pictures = picture_paths(run.job);

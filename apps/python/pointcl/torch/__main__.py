@@ -46,7 +46,10 @@ def _parser() -> argparse.ArgumentParser:
     options.add_argument("--rotation", choices=["none", "z", "any"], help="how inputs are turned at random")
     options.add_argument("--seed", type=int)
     options.add_argument(
-        "--no-fine-tune", dest="fine_tune", action="store_false", help="also renew the batch norms, and use dropout"
+        "--no-fine-tune",
+        dest="fine_tune",
+        action="store_false",
+        help="also renew the batch norms, and use dropout",
     )
     options = command.add_argument_group("inputs, as for pointcl infer", argument_default=argparse.SUPPRESS)
     for flag in ("--labels", "--category", "--unit", "--axes"):
