@@ -12,8 +12,9 @@ function scanItem({ name, status, base, points, message, seconds, refinement }, 
     lines.push(`${base ? "Base model, " : ""}${counted(points, "point")}${time}`);
   }
   if (refinement) {
-    lines.push(`ICP residual ${formatLength(refinement.residual, metres)}, overlap ${formatShare(refinement.overlap)}`);
-    lines.push(`Moved by ${formatLength(refinement.shift, metres)} and ${Number(refinement.rotation_degrees.toFixed(3))}°`);
+    const { residual, overlap, shift, rotation_degrees: degrees } = refinement;
+    lines.push(`ICP residual ${formatLength(residual, metres)}, overlap ${formatShare(overlap)}`);
+    lines.push(`Moved by ${formatLength(shift, metres)} and ${Number(degrees.toFixed(3))}°`);
   }
   return make("li", {},
     make("div", { className: "row" }, make("span", { className: "grow name" }, name),

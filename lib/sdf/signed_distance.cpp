@@ -13,6 +13,8 @@
 namespace pointcl {
 namespace {
 
+using namespace vectors;
+
 bool needs_describing(const SdfOptions& options) {
     return options.gradients || options.closest_points || options.triangles;
 }

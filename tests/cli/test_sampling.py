@@ -231,7 +231,7 @@ def test_a_cloud_beyond_the_memory_limit_is_refused_with_the_limit_that_does(com
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("sample", "-n is required"),
+        ("sample", "--count is required"),
         ("sample -n 0", "above 0"),
         ("sample -n 5 --indices rows.txt", ".npy"),
         ("sample -n 5 --indices out.npy -o out.npy", "two results"),

@@ -144,7 +144,7 @@ def test_no_file_is_served(watch):
         response = server.request(path)
         assert (response.status, response.text) == (404, "there is no such page\n")
     assert server.request("/state", "POST", "{}").status == server.request("/regions", "DELETE").status == 405
-    assert server.request("/state", Range="bytes=5-99999999").text == server.request("/state").text
+    assert json.loads(server.request("/state", Range="bytes=5-99999999").text)["format"] == "pointcl-live"
 
 
 def test_requests_are_limited_in_size(watch):

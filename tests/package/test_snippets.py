@@ -48,7 +48,7 @@ def test_the_cpp_compiles():
 
 def test_links_lead_to_files_and_headings():
     for page in PAGES:
-        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
             target = page.parent / name if name else page
             assert target.exists(), (page, name)
             if anchor:

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/contexts.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"

@@ -35,7 +35,7 @@ bool is_too_wide(const Operation& operation, const PointView& points, std::span<
     visit_some_rows(points.size(), samples, [&](std::size_t row) {
         const Vector3 point = points[row];
         const double own = operation.scope == Scope::ball ? operation.length : reach[row];
-        if (!is_valid(point) || !std::isfinite(own)) return;
+        if (!vectors::is_finite(point) || !std::isfinite(own)) return;
         double distance = 0;
         for (std::size_t axis = 0; axis < 3; ++axis)
             distance = std::max(distance, std::abs(point[axis] - origin[axis]));

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "core/fail.hpp"
+#include "survey/job/paths.hpp"
 #include "survey/live/ledger.hpp"
 
 namespace pointcl::survey::live {
