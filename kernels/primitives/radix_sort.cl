@@ -3,6 +3,8 @@
 //
 // KEY: uint or ulong.  MAX_DIGITS: counters for each work-item.  GROUP: the largest work-group.
 
+#include "common/look_ahead.cl"
+
 #define COUNTER(digit) counters[(digit) * GROUP + get_local_id(0)]
 
 // The table of counts is ordered by digit and then by run, so that its prefix sums are the destinations.
@@ -28,6 +30,10 @@ __kernel void scatter_by_digit(__global const KEY* keys, __global const uint* va
     for (uint i = run * run_length; i < end; ++i) {
         const KEY key = keys[i];
         const uint destination = COUNTER((key >> shift) & (digits - 1))++;
+#if FETCHES_AHEAD
+        FETCH(sorted_keys + destination + 64 / sizeof(KEY));
+        FETCH(sorted_values + destination + 16);
+#endif
         sorted_keys[destination] = key;
         sorted_values[destination] = values[i];
     }

@@ -1,5 +1,6 @@
 // Builds an index from points and their order.
 
+#include "common/look_ahead.cl"
 #include "spatial/bounds.cl"
 #include "spatial/curve_order.cl"
 #include "spatial/layout.cl"
@@ -10,6 +11,9 @@ __kernel void fill_leaves(__global const float* points, __global const uint* ord
                           float4 shift, __global float* leaves) {
     const uint position = get_global_id(0);
     if (position >= padded) return;
+#if FETCHES_AHEAD
+    if (position + 32 < valid) FETCH(points + 3 * (size_t)order[position + 32]);
+#endif
     set_point(leaves, position, position < valid ? load_point(points, order[position]) + shift.xyz : (float3)INFINITY);
 }
 

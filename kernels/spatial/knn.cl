@@ -1,9 +1,23 @@
+#include "common/look_ahead.cl"
 #include "spatial/nearest.cl"
+
+// The caller's rows are scattered, and have the whole search to arrive in. Rows of over a cache line gain nothing.
+INLINE void fetch_rows(const Packet* packet, __global const uint* query_rows, uint end, uint k,
+                       __global int* indices, __global float* distances) {
+#if FETCHES_AHEAD && CAPACITY <= 16
+    for (uint query = packet->first; query < min(packet->first + LANES, end); ++query) {
+        const size_t row = (size_t)query_rows[query] * k;
+        FETCH(indices + row), FETCH(indices + row + k - 1);
+        FETCH(distances + row), FETCH(distances + row + k - 1);
+    }
+#endif
+}
 
 // Writes a row of k for each query: at the caller's row, or with `is_piece` at its place in this launch.
 __kernel void knn(SEARCH_PARAMETERS, uint k, float radius, uint is_piece, __global int* indices,
                   __global float* distances) {
     const Packet packet = load_packet(query_leaves, valid_queries, begin + get_global_id(0) * LANES);
+    if (!is_piece) fetch_rows(&packet, query_rows, end, k, indices, distances);
     const ints bound = radius_bound(&packet, radius);
     Candidate list[CAPACITY];
     start_list(list, k, bound);

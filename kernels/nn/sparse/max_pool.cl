@@ -1,7 +1,7 @@
 // Max pooling over a rule book. A winner is the tap that gave a value, or GROUND for an empty one.
 
 #include "nn/sparse/features.cl"
-#include "nn/sparse/look_ahead.cl"
+#include "common/look_ahead.cl"
 
 #define GROUND 0xffff
 

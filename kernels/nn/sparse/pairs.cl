@@ -1,7 +1,7 @@
 // Turns a rule book's table into a list of pairs (input row, output row), which ascend by tap and then by
 // output. starts[tap * blocks + block] is the first pair of that tap in that block of outputs.
 
-#include "nn/sparse/look_ahead.cl"
+#include "common/look_ahead.cl"
 
 // The last row may end before the lanes do.
 INLINE ints load_slots(__global const int* table, uint first, uint size) {

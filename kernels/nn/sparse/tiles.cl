@@ -5,7 +5,7 @@
 // neighbouring members take neighbouring columns.
 
 #include "nn/sparse/features.cl"
-#include "nn/sparse/look_ahead.cl"
+#include "common/look_ahead.cl"
 
 #if LANES == 1
 #define MAX_TEAM 1024
