@@ -56,7 +56,7 @@ demo)
     ;;
 test)
     install_build_dependencies
-    install_debian gdal-bin
+    install_debian gdal-bin universal-ctags
     install_python -r tests/requirements.txt
     heavy=
     if [[ ${2:-} == --all ]]; then
