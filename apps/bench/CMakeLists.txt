@@ -32,4 +32,4 @@ if(embree_FOUND)
 endif()
 
 set(POINTCL_PEER_FLAGS "-O3;-march=native;-fno-math-errno" CACHE STRING "How the benchmark's peers are compiled")
-set_source_files_properties(embree_peer.cpp nanoflann_peer.cpp plain_loop.cpp PROPERTIES COMPILE_OPTIONS "${POINTCL_PEER_FLAGS}")
+set_source_files_properties(embree_peer.cpp floors_suite.cpp nanoflann_peer.cpp plain_loop.cpp PROPERTIES COMPILE_OPTIONS "${POINTCL_PEER_FLAGS}")

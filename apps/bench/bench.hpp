@@ -72,6 +72,7 @@ Coordinates valid_points_of(const std::filesystem::path& file);
 Coordinates simulated_scan(std::size_t points);
 
 void scans_suite(const Bench& bench);
+void floors_suite(const Bench& bench);
 void open3d_suite(const Bench& bench);
 void pdal_suite(const Bench& bench);
 void large_suite(const Bench& bench);

@@ -26,7 +26,7 @@ int run(int argc, char** argv) {
                                     {"sdf", bench::sdf_suite},           {"convex", bench::convex_suite},
                                     {"gemm", bench::gemm_suite},         {"networks", bench::networks_suite},
                                     {"sampling", bench::sampling_suite}, {"edgepc", bench::edgepc_suite},
-                                    {"sparse", bench::sparse_suite}};
+                                    {"sparse", bench::sparse_suite},     {"floors", bench::floors_suite}};
     std::vector<std::string> files, meshes, only, networks;
     std::string device, data, python = "python3", pdal = "pdal";
     int repeats = 5;
