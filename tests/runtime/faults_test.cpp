@@ -18,6 +18,12 @@ std::set<fs::path> files_in(const TempFolder& folder) {
     return {fs::directory_iterator(folder.path()), {}};
 }
 
+/// A cached binary can be compiled again, and a platform whose devices cannot be listed is passed over.
+bool has_substitute(const std::string& call) {
+    return (call.find("Program") != std::string::npos && call != "clCreateProgramWithSource") ||
+           call == "clGetDeviceIDs";
+}
+
 /// Density from a file to two files.
 class MainJob {
 public:
@@ -50,18 +56,27 @@ public:
         return has_worked;
     }
 
-    /// The calls that were survived. A launch's arguments share one check, so only the first is tried.
+    /// Gives the calls that were survived. A launch's arguments share one check, so only the first is tried.
     std::set<std::string> fail_each_call(std::size_t stride = 1) {
         REQUIRE(run(SIZE_MAX));
         const std::vector<std::string> calls = driver_log().calls;
         REQUIRE(calls.size() > 100);
         std::set<std::string> survived;
+        bool is_warming_up = true;  // on points whose answer is not needed
         for (std::size_t position = 0; position < calls.size(); position += stride) {
             if (calls[position] == "clSetKernelArg" && calls[position - 1] == calls[position]) continue;
             CAPTURE(position);
-            if (run(position) && position < driver_log().calls.size())
-                survived.insert(driver_log().calls[position]);
+            const bool has_worked = run(position);
+            if (position >= driver_log().calls.size()) continue;
+            const std::string call = driver_log().calls[position];
+            if (has_worked) {
+                CHECK_MESSAGE((is_warming_up || has_substitute(call)), call);
+                survived.insert(call);
+            } else if (call.starts_with("clEnqueue")) {
+                is_warming_up = false;
+            }
         }
+        CHECK_FALSE(is_warming_up);
         return survived;
     }
 
@@ -72,22 +87,13 @@ private:
     std::string expected_;
 };
 
-/// Only a cached binary has a substitute, and only a device that cannot be listed may be passed over.
-void check_none_was_ignored(const std::set<std::string>& survived) {
-    const std::set<std::string> harmless{"clCreateProgramWithBinary", "clBuildProgram", "clGetProgramInfo",
-                                         "clGetProgramBuildInfo", "clGetDeviceIDs"};
-    for (const std::string& call : survived) CHECK_MESSAGE(harmless.contains(call), call);
-}
-
 TEST_CASE("a failure of any OpenCL call gives a clean error or the right result") {
     // Large enough for the radix sort, and for buffers in host memory.
-    const std::set<std::string> survived = MainJob(90'000).fail_each_call();
-    CHECK(survived.contains("clCreateProgramWithBinary"));
-    check_none_was_ignored(survived);
+    CHECK(MainJob(90'000).fail_each_call().contains("clCreateProgramWithBinary"));
 }
 
 TEST_CASE("so it does in tiles, whose workers are threads") {
-    check_none_was_ignored(MainJob(3'000, 1'500).fail_each_call(11));
+    MainJob(3'000, 1'500).fail_each_call(11);
 }
 
 TEST_CASE("a failure while a kernel is compiled leaves nothing bad in the cache") {

@@ -98,11 +98,11 @@ TEST_CASE("LAZ of many chunks is read in batches of any size") {
 
 TEST_CASE("LAZ that is cut short amid a chunk, while it is open, gives the error of the read") {
     const TempFolder folder;
-    const auto path = folder.save("in.laz", compressed_by_laszip(LasFile::random(2, 1, 20'000), 50'000));
-    io::Reader reader(path);
+    const auto path = folder.save("in.laz", compressed_by_laszip(LasFile::random(2, 1, 45'000), 50'000));
+    io::Reader reader(path, {.memory_limit = 2 << 20});  // so that the chunk is decoded in pieces
     REQUIRE(reader.read(1).size() == 1);
     std::filesystem::resize_file(path, 1000);
-    check_error([&] { std::ignore = reader.read(20'000); }, ErrorCode::io, {"in.laz"});
+    check_error([&] { std::ignore = reader.read(45'000); }, ErrorCode::io, {"in.laz"});
 }
 
 TEST_CASE("LASzip finds each chunk of our LAZ through its table") {
