@@ -136,11 +136,13 @@ TEST_CASE("clients that send at once get their own answers") {
     const auto answers = [&](std::size_t frame) {
         Client client = connect(server, {.slices = 9, .adaptive = false});
         std::vector<std::vector<Detection>> all;
+        all.reserve(4);
         for (int i = 0; i < 4; ++i) all.push_back(step(client, frame).answer.value_or(Answer{}).boxes);
         return all;
     };
     drive_frame(3);
     std::vector<std::future<std::vector<std::vector<Detection>>>> together;
+    together.reserve(4);
     for (std::size_t frame = 0; frame < 4; ++frame)
         together.push_back(std::async(std::launch::async, answers, frame));
     for (auto& one : together) one.wait();

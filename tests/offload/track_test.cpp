@@ -34,6 +34,7 @@ std::vector<Detection> follow(Tracker& tracker, std::uint64_t number, const Clou
 
 std::vector<Detection> boxes_of(const std::map<double, Object>& objects) {
     std::vector<Detection> boxes;
+    boxes.reserve(objects.size());
     for (const auto& [instance, object] : objects) boxes.push_back(box_around(object));
     return boxes;
 }

@@ -6,7 +6,7 @@
 namespace pointcl::offload {
 namespace {
 
-const ClientOptions& checked(const ClientOptions& options) {
+ClientOptions checked(ClientOptions options) {
     require_within(options.slices, 1, max_slices, "stream: the number of slices");
     require_within(options.fine_step, 1e-6, 1e3, "stream: the fine step");
     if (options.coarse_step != 0)

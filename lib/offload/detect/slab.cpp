@@ -56,9 +56,8 @@ Slab make_slab(std::span<const Place> places, std::int32_t end, std::size_t most
             slab.voxels.push_back(nn::key_of({x >> voxel_bits, y >> voxel_bits, z >> voxel_bits}));
             slab.starts.push_back(static_cast<std::uint32_t>(slab.places.size()));
         }
-        do {
+        for (; row < places.size() && packed_voxel(places[row]) == voxel; ++row)
             slab.places.push_back(places[row]);
-        } while (++row < places.size() && packed_voxel(places[row]) == voxel);
     }
     slab.starts.push_back(static_cast<std::uint32_t>(slab.places.size()));
     return slab;

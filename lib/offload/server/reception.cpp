@@ -84,7 +84,7 @@ Reception::Session& Reception::session_of(const std::string& peer, const zmq::me
     if (!sessions_.contains(peer)) {
         if (sessions_.size() >= max_clients_)
             fail(ErrorCode::unsupported, "the server is full, with {} clients", max_clients_);
-        const char* from = zmq_msg_gets(static_cast<const zmq_msg_t*>(message.handle()), "Peer-Address");
+        const char* from = zmq_msg_gets(message.handle(), "Peer-Address");
         const Session& session = sessions_[peer] = {
             random_(), fmt::format("client {} at {}", ++sessions_so_far_, from ? from : "?")};
         log_(session.name + " has come");

@@ -51,7 +51,7 @@ std::optional<Scheduler::Work> Scheduler::take(const std::stop_token& stop) {
     changed_.wait(lock, stop, [&] { return !left_.empty() || next_ready(); });
     if (stop.stop_requested()) return {};
     if (!left_.empty()) {
-        const Work parting{left_.back()};
+        Work parting{left_.back()};
         left_.pop_back();
         return parting;
     }

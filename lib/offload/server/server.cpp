@@ -9,8 +9,8 @@ void warm_up(const DetectorSetup& setup) {
     FrameDetector detector(setup);
     for (const std::int32_t side : {8, 260}) {
         std::vector<Place> plane;
-        for (std::int32_t i = 0; i < side * side; ++i)
-            plane.push_back({i / side << voxel_bits, i % side << voxel_bits, 0});
+        for (std::int32_t x = 0; x < side; ++x)
+            for (std::int32_t y = 0; y < side; ++y) plane.push_back({x << voxel_bits, y << voxel_bits, 0});
         detector.begin({setup.voxel_size});
         detector.add(make_slab(plane, grid_voxels));
     }

@@ -71,7 +71,7 @@ Prediction::Found Prediction::search(std::span<const Mark> marks, double reach, 
     const int side = 2 * cells + 1;
     // Whole vectors of the processor; what they add past `side` is not read.
     const int width = (side + 15) / 16 * 16;
-    std::vector<std::uint16_t> scores(static_cast<std::size_t>(side * width));
+    std::vector<std::uint16_t> scores(static_cast<std::size_t>(side) * width);
     marks = marks.first(std::min<std::size_t>(marks.size(), UINT16_MAX / Canvas::full_nearness));
     for (const Mark& mark : marks) {
         const auto [x, y] = place(mark);
@@ -80,7 +80,7 @@ Prediction::Found Prediction::search(std::span<const Mark> marks, double reach, 
         for (int row = 0; row < side; ++row) {
             const std::uint8_t* __restrict nearness =
                 canvas_.nearness(cell + (row - cells) * sketch_cells - cells);
-            std::uint16_t* __restrict sums = &scores[static_cast<std::size_t>(row * width)];
+            std::uint16_t* __restrict sums = &scores[static_cast<std::size_t>(row) * width];
             for (int first = 0; first < width; first += 16)
                 for (int column = first; column < first + 16; ++column) sums[column] += nearness[column];
         }
@@ -90,7 +90,7 @@ Prediction::Found Prediction::search(std::span<const Mark> marks, double reach, 
         1.0 / Canvas::full_nearness / static_cast<double>(std::max<std::size_t>(marks.size(), 1));
     for (int row = 0; row < side; ++row) {
         for (int column = 0; column < side; ++column) {
-            double score = scores[static_cast<std::size_t>(row * width + column)] * scale;
+            double score = scores[static_cast<std::size_t>(row) * width + column] * scale;
             if (score <= best.score) continue;
             const Flat shift = Flat(row - cells, column - cells) * double{cell_size};
             score -= penalty * std::sqrt(std::norm(shift));
